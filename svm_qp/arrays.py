@@ -1,0 +1,142 @@
+"""Turn what callers pass into validated, read-only float64 arrays."""
+
+import math
+from numbers import Integral, Real
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from .errors import InvalidInputError
+
+Array: TypeAlias = NDArray[np.float64]
+Indices: TypeAlias = NDArray[np.intp]
+Mask: TypeAlias = NDArray[np.bool_]
+Matrix: TypeAlias = Any
+"""A 2-D float64 array or a ``scipy.sparse.csr_array``."""
+Points: TypeAlias = Any
+"""What a kernel takes: a `Matrix` with a row for each point, or an object array of strings."""
+
+
+def frozen(array: NDArray[Any]) -> NDArray[Any]:
+    """The same array, made read-only."""
+    array.flags.writeable = False
+    return array
+
+
+def dense(matrix: Matrix) -> Array:
+    """The matrix as a NumPy array."""
+    return matrix.toarray() if sparse.issparse(matrix) else matrix
+
+
+def squared_norms(matrix: Matrix) -> Array:
+    """‖row‖² for each row."""
+    return (matrix * matrix).sum(axis=1)
+
+
+def as_matrix(X: Any, name: str = "X") -> Matrix:
+    """A finite float64 copy of an array, list, DataFrame or sparse matrix. Sparse stays sparse."""
+    matrix = X if sparse.issparse(X) else _as_floats(X, name)
+    if matrix.ndim != 2 or 0 in matrix.shape:
+        raise InvalidInputError(
+            f"{name} must be a table with a row for each point and at least one column, but its "
+            f"shape is {matrix.shape}; write a single feature as [[1], [2], ...]"
+        )
+    if sparse.issparse(matrix):
+        matrix = sparse.csr_array(matrix, copy=True)
+        matrix.data = _as_floats(matrix.data, name)
+        matrix.sum_duplicates()
+        matrix.eliminate_zeros()
+    values: Any = matrix.data if sparse.issparse(matrix) else matrix
+    if not np.isfinite(values).all():
+        entries = sparse.coo_array(matrix)
+        k = np.argmin(np.isfinite(entries.data))
+        raise InvalidInputError(
+            f"{name} has {_spell(entries.data[k])} at row {entries.row[k]}, column "
+            f"{entries.col[k]}; fill in the value or drop the row"
+        )
+    frozen(values)
+    return matrix
+
+
+def as_vector(values: Any, length: int, name: str) -> Array:
+    """A finite float64 copy with one entry for each row. A single column will do."""
+    vector = _as_floats(values, name)
+    if vector.shape not in ((length,), (length, 1)):
+        raise InvalidInputError(
+            f"{name} must have one entry for each of the {length} rows, "
+            f"but its shape is {vector.shape}"
+        )
+    vector = vector.ravel()
+    if not np.isfinite(vector).all():
+        row = np.argmin(np.isfinite(vector))
+        raise InvalidInputError(f"{name} has {_spell(vector[row])} at row {row}")
+    return frozen(vector)
+
+
+def as_number(value: Any, name: str) -> float:
+    """A finite float."""
+    if isinstance(value, np.ndarray) and value.size == 1:
+        value = value.item()
+    if isinstance(value, bool) or not isinstance(value, Real) or not math.isfinite(value):
+        raise InvalidInputError(f"{name} must be a finite number, not {value!r}")
+    return float(value)
+
+
+def as_positive(value: Any, name: str) -> float:
+    """A finite float above 0."""
+    number = as_number(value, name)
+    if number <= 0:
+        raise InvalidInputError(f"{name} must be positive, not {number:g}")
+    return number
+
+
+def as_count(value: Any, name: str, least: int = 1) -> int:
+    """A whole number of at least ``least``. 1e6 will do."""
+    if not (isinstance(value, Integral) or as_number(value, name).is_integer()) or value < least:
+        raise InvalidInputError(f"{name} must be a whole number of at least {least}, not {value}")
+    return int(value)
+
+
+def column_medians(X: Matrix) -> Array:
+    """A robust centre: each column's lower median, over at most about a thousand rows.
+
+    It is a value from the data, so subtracting it is exact where an offset dwarfs the spread.
+    It is 0 for a column of mostly zeros, so sparse data stay sparse.
+    """
+    sample = X[:: max(1, X.shape[0] // 512)]
+    if not sparse.issparse(sample):
+        return np.quantile(sample, 0.5, axis=0, method="lower")
+    columns, counts = np.unique(sample.indices, return_counts=True)
+    full = columns[2 * counts > sample.shape[0]]
+    centre = np.zeros(X.shape[1])
+    if full.size:
+        centre[full] = column_medians(sample[:, full].toarray())
+    return centre
+
+
+def shifted(X: Matrix, centre: Array) -> Matrix:
+    """X − centre, sparse if X is."""
+    if not sparse.issparse(X):
+        return X - centre
+    if not centre.any():
+        return X
+    return X - sparse.csr_array(np.ones((X.shape[0], 1))) @ sparse.csr_array(centre[None, :])
+
+
+def _as_floats(values: Any, name: str) -> Array:
+    try:
+        if np.iscomplexobj(values):
+            raise TypeError("it holds complex numbers")
+        if np.ma.is_masked(values):
+            values = np.ma.filled(values.astype(float), np.nan)
+        return np.array(values, dtype=np.float64, order="C")
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InvalidInputError(
+            f"{name} must hold real numbers only, in rows of equal length: {error}"
+        ) from error
+
+
+def _spell(value: float) -> str:
+    return "NaN" if np.isnan(value) else "an infinite value"

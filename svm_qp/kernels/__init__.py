@@ -1,0 +1,1 @@
+"""Kernels, evaluated by plain NumPy and SciPy."""

@@ -1,0 +1,267 @@
+"""The three problems. Each is validated once and never changes."""
+
+import copy
+from abc import ABC, abstractmethod
+from functools import cached_property
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .arrays import (
+    Array,
+    Indices,
+    Matrix,
+    Points,
+    as_number,
+    as_positive,
+    as_vector,
+    column_medians,
+    dense,
+    frozen,
+    shifted,
+    squared_norms,
+)
+from .errors import InvalidInputError
+from .kernels.base import Kernel
+from .kernels.custom import as_kernel
+from .kernels.mercer import require_kernel
+from .tables import listing
+
+LARGEST_KERNEL_VALUE = 1e200
+"""Beyond this, or below its inverse, products of alpha and K leave float64's range."""
+
+
+class Problem(ABC):
+    """Data, a kernel and a bound on each alpha.
+
+    Attributes:
+        X: the points, as the kernel prepared them.
+        y: +1 or −1 for each row.
+        classes: the caller's two labels, sorted. The second is +1.
+        sample_weight: sᵢ. A row of weight 0 keeps its index and has no other effect.
+        feature_names: the columns of a DataFrame, else None.
+    """
+
+    form: ClassVar[str]
+    X: Points
+    y: Array
+    classes: NDArray[Any]
+    kernel: Kernel
+    sample_weight: Array
+    feature_names: tuple[Any, ...] | None
+
+    def __init__(self, X: Any, y: Any, kernel: Any = None, sample_weight: Any = None) -> None:
+        kernel = as_kernel(kernel)
+        points = kernel.prepare(X)
+        classes, signs = _encode_labels(y, points.shape[0])
+        self.__dict__.update(
+            X=points,
+            y=signs,
+            classes=classes,
+            kernel=kernel,
+            sample_weight=_validate_weights(sample_weight, signs, classes),
+            feature_names=tuple(X.columns) if hasattr(X, "columns") else None,
+        )
+        self._require_range()
+        if not kernel.trusted:
+            require_kernel(kernel, points)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        raise AttributeError(f"a problem is immutable; build another to change {name}")
+
+    def __repr__(self) -> str:
+        parameter = {"soft": "C", "nu": "nu"}.get(self.form)
+        setting = f"{parameter}={getattr(self, parameter):g}, " if parameter else ""
+        return f"{type(self).__name__}({self.n} rows, {setting}kernel={self.kernel!r})"
+
+    @property
+    def n(self) -> int:
+        """The number of rows."""
+        return len(self.y)
+
+    @property
+    def labels(self) -> NDArray[Any]:
+        """The caller's label of each row."""
+        return self.classes[(self.y > 0).astype(int)]
+
+    @property
+    @abstractmethod
+    def upper(self) -> Array:
+        """The bound on each alpha."""
+
+    @cached_property
+    def rows(self) -> Indices:
+        """The rows of positive weight."""
+        return frozen(np.flatnonzero(self.sample_weight))
+
+    @cached_property
+    def _centred(self) -> tuple[Matrix | None, Any]:
+        features = self.kernel.features(self.X)
+        if features is None:
+            return None, None
+        centre = frozen(column_medians(features[self.rows]))
+        return shifted(features, centre), centre
+
+    @property
+    def features(self) -> Matrix | None:
+        """φ(xᵢ) − `centre` for each row, where the kernel has features.
+
+        Since yᵀα = 0, moving the origin changes only b, and it keeps the digits that an offset
+        would cancel.
+        """
+        return self._centred[0]
+
+    @property
+    def centre(self) -> Array:
+        """The origin of `features`, or None with them."""
+        return self._centred[1]
+
+    @cached_property
+    def diagonal(self) -> Array:
+        """The diagonal of `gram`."""
+        if self.features is None:
+            return frozen(self.kernel.diagonal(self.X))
+        return frozen(squared_norms(self.features))
+
+    def gram(self, rows: Indices, columns: Indices) -> Array:
+        """A block of the Gram matrix: that of `features` where they exist, else K itself."""
+        if self.features is None:
+            return self.kernel.against(self.X[rows], self.X, columns)
+        return dense(self.features[rows] @ self.features[columns].T)
+
+    def new_points(self, X: Any) -> Points:
+        """Validate points to predict. A DataFrame's columns are matched by name."""
+        names = self.feature_names
+        if names is not None and hasattr(X, "columns") and tuple(X.columns) != names:
+            if missing := [name for name in names if name not in X.columns]:
+                raise InvalidInputError(f"the new points lack the columns {listing(missing)}")
+            X = X[list(names)]
+        return self.kernel.prepare_like(X, self.X)
+
+    def _with(self, **parameters: float) -> Self:
+        other = copy.copy(self)
+        other.__dict__.update(parameters)
+        return other
+
+    def _require_range(self) -> None:
+        with np.errstate(over="ignore", invalid="ignore"):
+            largest = self.diagonal.max()
+        spread = 0.0 if self.features is None else abs(self.features).max()
+        if not largest <= LARGEST_KERNEL_VALUE or 0 < spread < LARGEST_KERNEL_VALUE**-0.5:
+            raise InvalidInputError(
+                f"the largest kernel value, {largest:g}, is too near the end of float64's range; "
+                "standardise the features"
+            )
+
+
+class HardMargin(Problem):
+    """min ‖w‖²/2 subject to yᵢ f(xᵢ) ≥ 1. Of the weights, only the zeros matter."""
+
+    form = "hard"
+
+    @property
+    def upper(self) -> Array:
+        return np.where(self.sample_weight > 0, np.inf, 0.0)
+
+
+class SoftMargin(Problem):
+    """min ‖w‖²/2 + C Σ sᵢξᵢ subject to yᵢ f(xᵢ) ≥ 1 − ξᵢ and ξᵢ ≥ 0."""
+
+    form = "soft"
+    C: float
+
+    def __init__(
+        self, X: Any, y: Any, C: float = 1.0, kernel: Any = None, sample_weight: Any = None
+    ) -> None:
+        self.__dict__.update(C=_validate_C(C))
+        super().__init__(X, y, kernel, sample_weight)
+
+    @property
+    def upper(self) -> Array:
+        return self.C * self.sample_weight
+
+    def with_C(self, C: float) -> Self:
+        """The same data and kernel at another C."""
+        return self._with(C=_validate_C(C))
+
+
+class NuSVM(Problem):
+    """min ‖w‖²/2 − νρ + Σ sᵢξᵢ / Σs subject to yᵢ f(xᵢ) ≥ ρ − ξᵢ, ξᵢ ≥ 0 and ρ ≥ 0."""
+
+    form = "nu"
+    nu: float
+
+    def __init__(
+        self, X: Any, y: Any, nu: float = 0.5, kernel: Any = None, sample_weight: Any = None
+    ) -> None:
+        self.__dict__.update(nu=_validate_nu(nu))
+        super().__init__(X, y, kernel, sample_weight)
+
+    @property
+    def upper(self) -> Array:
+        return self.sample_weight / self.sample_weight.sum()
+
+    def with_nu(self, nu: float) -> Self:
+        """The same data and kernel at another ν."""
+        return self._with(nu=_validate_nu(nu))
+
+
+def require_problem(problem: Any) -> None:
+    """Refuse anything else where a problem belongs."""
+    if not isinstance(problem, Problem):
+        raise InvalidInputError(
+            f"expected a problem such as SoftMargin(X, y, C=1), not {type(problem).__name__}"
+        )
+
+
+def _validate_C(C: Any) -> float:
+    if isinstance(C, float) and np.isposinf(C):
+        raise InvalidInputError("C must be finite; for C = infinity use the hard margin")
+    return as_positive(C, "C")
+
+
+def _validate_nu(nu: Any) -> float:
+    if not 0 < as_number(nu, "nu") <= 1:
+        raise InvalidInputError(f"nu must be above 0 and at most 1, not {nu}")
+    return float(nu)
+
+
+def _encode_labels(y: Any, n: int) -> tuple[NDArray[Any], Array]:
+    """The two sorted labels, and ±1 for each row."""
+    # NumPy would turn the list ["a", nan] into strings and hide the missing label.
+    labels = np.array(y, dtype=object) if isinstance(y, list | tuple) else np.asarray(y)
+    if labels.shape not in ((n,), (n, 1)):
+        found = f"{len(labels)} labels" if labels.ndim == 1 else f"shape {labels.shape}"
+        raise InvalidInputError(f"X has {n} rows but y has {found}; give one label for each row")
+    labels = labels.ravel()
+    try:
+        if (missing := np.flatnonzero((labels != labels) | (labels == None))).size:  # noqa: E711
+            raise InvalidInputError(f"y is NaN or missing at row {missing[0]}; drop the row")
+        classes, index = np.unique(labels, return_inverse=True)
+    except TypeError as error:
+        raise InvalidInputError(
+            "the labels cannot be sorted; make them all numbers or all text, with none missing"
+        ) from error
+    if len(classes) != 2:
+        count = "only one class" if len(classes) == 1 else f"{len(classes)} classes"
+        raise InvalidInputError(
+            f"y has {count} ({listing(classes)}), but a problem needs exactly two classes"
+        )
+    return frozen(np.array(classes.tolist())), frozen(2.0 * index - 1)
+
+
+def _validate_weights(sample_weight: Any, y: Array, classes: NDArray[Any]) -> Array:
+    if sample_weight is None:
+        return frozen(np.ones(len(y)))
+    weights = as_vector(sample_weight, len(y), "sample_weight")
+    if weights.min() < 0:
+        row = weights.argmin()
+        raise InvalidInputError(f"sample_weight is negative ({weights[row]:g}) at row {row}")
+    for sign, label in zip((-1, 1), classes, strict=True):
+        if not weights[y == sign].any():
+            raise InvalidInputError(
+                f"class {sign:+d} has total sample_weight 0 (its label is {label}), which leaves "
+                "nothing to separate; give one of its rows a weight above zero"
+            )
+    return weights

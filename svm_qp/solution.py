@@ -1,0 +1,280 @@
+"""A solver's result, and `check` for anyone's."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .arrays import Array, Indices, Points, as_number, as_positive, as_vector, frozen, shifted
+from .categories import Category
+from .errors import InvalidInputError, SVMError
+from .kkt import NOISE_ALLOWANCE, KKTReport, PrimalVariables, judge
+from .levels import Interval, Levels, alpha_unit, find_levels, level, off_bounds
+from .problems import NuSVM, Problem, require_problem
+from .scores import Scores, evaluate, expand
+from .status import Stats, Status
+from .tables import Block, Report, Table, listing
+from .tolerances import ALPHA_DUST, CHECK_TOL
+
+
+class NoWeightsError(SVMError, AttributeError):
+    """The kernel has no explicit features, so there is no vector w to show."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Solution(Report):
+    """An alpha, and all that follows from it.
+
+    The objectives, gap, slacks and status come from the judge, which runs when one is first read.
+
+    Attributes:
+        tol: the accuracy that the solver aimed for, in units of the margin.
+        trace: the steps of a readable SMO, if they were asked for.
+        primal: a primal solver's own w, ξ and μ.
+        own_scores: Σ αⱼ yⱼ K(xⱼ, xᵢ) as the solver left it, so that b needs no pass over K.
+        expansion: computes Σ αⱼ yⱼ K(xⱼ, z) for new points; a solver may supply a faster one.
+    """
+
+    problem: Problem
+    alpha: Array
+    stats: Stats
+    tol: float
+    trace: tuple[Any, ...] | None = None
+    primal: PrimalVariables | None = field(default=None, kw_only=True)
+    own_scores: Array | None = field(default=None, kw_only=True)
+    expansion: Callable[[Problem, Array, Points], Array] = field(default=expand, kw_only=True)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "alpha", as_vector(self.alpha + 0.0, self.problem.n, "alpha"))
+
+    # What alpha says directly.
+
+    @property
+    def support(self) -> Indices:
+        """The sorted rows with alpha > 0."""
+        return np.flatnonzero(self.alpha > 0)
+
+    @property
+    def free(self) -> Indices:
+        """The support vectors below their bound."""
+        return np.flatnonzero((self.alpha > 0) & (self.alpha < self.problem.upper))
+
+    @property
+    def bounded(self) -> Indices:
+        """The support vectors at their bound."""
+        return np.setdiff1d(self.support, self.free)
+
+    @property
+    def mu(self) -> Array:
+        """The multipliers of ξ ≥ 0: alpha's bound minus alpha."""
+        return frozen(self.problem.upper - self.alpha)
+
+    # The model.
+
+    @cached_property
+    def scores(self) -> Scores:
+        """The judge's evaluation of alpha."""
+        return evaluate(self.problem, self.alpha)
+
+    @cached_property
+    def _levels(self) -> Levels:
+        values = self.own_scores
+        if values is None or self.problem.features is not None:
+            values = self.scores.values
+        return find_levels(self.problem, self.alpha, values, ALPHA_DUST)
+
+    @property
+    def _shift(self) -> float:
+        return 0.0 if self.problem.features is None else self.scores.shift
+
+    @property
+    def b(self) -> float:
+        """The mean over the free support vectors, or the midpoint of `b_interval`."""
+        return self._levels.b - self._shift
+
+    @property
+    def rho(self) -> float:
+        """The margins lie at f = ±ρ. It is 1 except for ν."""
+        return self._levels.rho
+
+    @property
+    def b_interval(self) -> Interval:
+        """Every optimal b."""
+        return _moved(self._levels.b_interval, -self._shift)
+
+    @property
+    def rho_minus_b_interval(self) -> Interval:
+        """Every optimal ρ − b: the level of w·φ(x) on the positive margin."""
+        return _moved(self._levels.rho_minus_b_interval, self._shift)
+
+    @property
+    def rho_plus_b_interval(self) -> Interval:
+        """Every optimal ρ + b: the level of −w·φ(x) on the negative margin."""
+        return _moved(self._levels.rho_plus_b_interval, -self._shift)
+
+    @property
+    def w(self) -> Array:
+        """Σ αᵢ yᵢ φ(xᵢ), for explicit features."""
+        if not self.problem.kernel.explicit:
+            raise NoWeightsError(
+                f"{self.problem.kernel!r} has no explicit features, so w exists only as "
+                "Σ alpha y φ(x); use decision_function, margin or alpha"
+            )
+        assert self.scores.w is not None
+        return frozen(self.scores.w)
+
+    @property
+    def margin(self) -> float:
+        """ρ/‖w‖, the distance from the boundary to either margin. It is inf where w = 0."""
+        norm_squared = self.scores.norm_squared
+        return float(self.rho / np.sqrt(norm_squared)) if norm_squared > 0 else np.inf
+
+    @property
+    def equivalent_C(self) -> float:
+        """For ν, the C = 1/(ρ Σs) whose soft margin has the same boundary."""
+        if not isinstance(self.problem, NuSVM):
+            return getattr(self.problem, "C", np.inf)
+        return float(1 / (self.rho * self.problem.sample_weight.sum())) if self.rho > 0 else np.inf
+
+    def decision_function(self, X: Any) -> Array:
+        """f(x) for each new point."""
+        problem, Z = self.problem, self.problem.new_points(X)
+        if problem.features is None:
+            return self.expansion(problem, self.alpha, Z) + self.b
+        features = shifted(problem.kernel.features(Z), problem.centre)
+        return features @ self.scores.w + self._levels.b
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """The caller's label for each new point; the smaller one where f = 0."""
+        return self.problem.classes[(self.decision_function(X) > 0).astype(int)]
+
+    # The judge's findings.
+
+    def check(self, tol: float = CHECK_TOL) -> KKTReport:
+        """The judge's report at a tolerance."""
+        b, rho = self._levels.b, self._levels.rho
+        tol = as_positive(tol, "tol")
+        return judge(self.problem, self.alpha, self.scores, b, rho, tol, self.primal)
+
+    @cached_property
+    def report(self) -> KKTReport:
+        """The judge's report at the solver's own tolerance."""
+        return self.check(self.tol)
+
+    @property
+    def primal_objective(self) -> float:
+        return self.report.primal_objective
+
+    @property
+    def dual_objective(self) -> float:
+        return self.report.dual_objective
+
+    @property
+    def gap(self) -> float:
+        """(primal − dual) / primal."""
+        return self.report.gap
+
+    @cached_property
+    def categories(self) -> NDArray[np.str_]:
+        """The `Category` of each row."""
+        return self.report.categories
+
+    @cached_property
+    def slack(self) -> Array:
+        """ξᵢ = max(0, ρ − yᵢ f(xᵢ)), and exactly 0 on the margin."""
+        slack = np.maximum(self.rho - self.report.margins, 0)
+        return frozen(np.where(self.categories == Category.ON_MARGIN, 0.0, slack))
+
+    @property
+    def status(self) -> Status:
+        """The limit that ended the run, if one did; otherwise what the judge finds."""
+        stop = self.stats.stop
+        if stop.cut_short:
+            return stop
+        if self.report.ok:
+            return Status.OPTIMAL
+        if self.report.undecided:
+            return Status.PRECISION_LIMIT
+        return Status.INACCURATE if stop == Status.OPTIMAL else stop
+
+    @property
+    def converged(self) -> bool:
+        return self.status == Status.OPTIMAL
+
+    @property
+    def message(self) -> str:
+        """The status in words."""
+        return f"{self.status}: {self.status.meaning}"
+
+    def summary(self) -> dict[str, Any]:
+        """The figures that the printed table shows."""
+        low, high = self.b_interval
+        return {
+            "status": str(self.status),
+            "primal objective": f"{self.primal_objective:.9g}",
+            "dual objective": f"{self.dual_objective:.9g}",
+            "duality gap": f"{self.gap:.1e}",
+            "KKT residual": f"{self.report.residual:.1e}",
+            "b": self.b,
+            **({"b interval": f"[{low:.6g}, {high:.6g}]"} if low < high else {}),
+            **({"rho": self.rho} if isinstance(self.problem, NuSVM) else {}),
+            **({"w": listing(self.w, 3)} if self.problem.kernel.explicit else {}),
+            "margin": self.margin,
+            "support vectors": len(self.support),
+            "  free": len(self.free),
+            "  bounded": len(self.bounded),
+            **{c.replace("_", " "): int((self.categories == c).sum()) for c in Category},
+            **self.stats.summary(),
+        }
+
+    def blocks(self) -> Sequence[Block]:
+        table = Table(("", self.stats.solver), list(self.summary().items()))
+        return [repr(self.problem), table, self.message]
+
+
+def check(
+    problem: Problem | Solution,
+    alpha: Any = None,
+    b: float | None = None,
+    tol: float = CHECK_TOL,
+    *,
+    rho: float | None = None,
+) -> KKTReport:
+    """Judge anyone's answer by the KKT conditions and the duality gap.
+
+    Without ``b`` (or ``rho``, for ν) the value that alpha implies is taken. ``tol`` is in units of
+    the margin. Given a `Solution` in place of the problem or of alpha, it judges that solution's
+    own variables.
+    """
+    if isinstance(problem, Solution):
+        return problem.check(tol)
+    require_problem(problem)
+    if isinstance(alpha, Solution):
+        if alpha.problem is problem and b is None and rho is None:
+            return alpha.check(tol)
+        alpha, b = alpha.alpha, alpha.b if b is None else b
+    if alpha is None:
+        raise InvalidInputError("check needs an alpha, with one entry for each row")
+    alpha, tol = as_vector(alpha, problem.n, "alpha"), as_positive(tol, "tol")
+    scores = evaluate(problem, alpha)
+    implied = find_levels(problem, alpha, scores.values, tol)
+
+    centred_b = implied.b
+    if b is not None:
+        # Far from the origin b is large, and its last bits are a visible part of the margin.
+        given, play = as_number(b, "b") + scores.shift, NOISE_ALLOWANCE * scores.shift_noise
+        centred_b = float(np.clip(implied.b, given - play, given + play))
+    if not isinstance(problem, NuSVM):
+        rho = 1.0
+    elif rho is None:
+        dust = tol * alpha_unit(problem, alpha, scores.quadratic, abs(implied.rho))
+        margins = problem.y * (scores.values + centred_b)
+        rho = implied.rho if b is None else level(margins, *off_bounds(problem, alpha, dust))[0]
+    return judge(problem, alpha, scores, centred_b, as_number(rho, "rho"), tol)
+
+
+def _moved(interval: Interval, by: float) -> Interval:
+    return interval[0] + by, interval[1] + by

@@ -1,0 +1,1 @@
+"""Teaching: plots, derivations, worked solutions and the explorer."""

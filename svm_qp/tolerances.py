@@ -1,0 +1,23 @@
+"""The tolerances that several modules share. All are relative to the problem's own scale."""
+
+import sys
+
+EPS = sys.float_info.epsilon
+
+CHECK_TOL = 1e-6
+"""The judge's default, in units of the margin. Rounding never excuses more than this."""
+
+SMO_TOL = 1e-8
+"""SMO's default: the largest violation by a pair, in units of the margin."""
+
+REFERENCE_TOL = 1e-10
+"""What the QP reference aims for, in units of the margin. The gap is then under 1e-9."""
+
+ALPHA_DUST = 1e-12
+"""Our solvers' alpha counts as at a bound within this share of its natural unit."""
+
+CATEGORY_BAND = 1e-7
+"""A row this near the margin or the boundary is on it, unless the solver's tol is wider."""
+
+KERNEL_TOL = 1e-12
+"""Asymmetry or a negative eigenvalue up to this, times n · max|K|, is rounding."""

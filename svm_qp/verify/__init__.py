@@ -1,0 +1,1 @@
+"""Verification: comparison, uniqueness, proofs and the grader."""
