@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from .arrays import Array, Indices, Matrix, frozen
+from .arrays import Array, Indices, frozen
 from .categories import categorize
 from .levels import alpha_unit, off_bounds
 from .problems import HardMargin, NuSVM, Problem
@@ -32,10 +32,15 @@ GAP_PER_TOL = 4
 
 @dataclass(frozen=True)
 class PrimalVariables:
-    """A primal solver's own w, ξ and μ. w is in the coordinates of ``features``."""
+    """A primal solver's own variables, on the rows of positive weight.
 
-    features: Matrix
+    Its model is f = ``features @ w + b``, in whatever coordinates the solver chose.
+    """
+
+    features: Array
     w: Array
+    b: float
+    rho: float
     slack: Array
     mu: Array
 
@@ -187,15 +192,19 @@ def judge(
     primal: PrimalVariables | None = None,
 ) -> KKTReport:
     """Judge f(xᵢ) = scores.values + b, with a primal solver's own variables if there are any."""
-    values, norm_squared, drift = scores.values, scores.norm_squared, 0.0
-    margin = max(abs(rho), np.finfo(float).tiny)
+    y, rows = problem.y, problem.rows
+    norm_squared, drift = scores.norm_squared, 0.0
     if primal is not None:
-        error = primal.w - primal.features.T @ (alpha * problem.y)
-        values, norm_squared = values + primal.features @ error, float(primal.w @ primal.w)
-        drift = float(np.max(abs(primal.features) @ np.abs(error)))
-    margins = problem.y * (values + b)
-    slack = np.maximum(rho - margins, 0) if primal is None else primal.slack
-    mu = problem.upper - alpha if primal is None else primal.mu
+        own = primal.features @ primal.w + primal.b
+        offsets = own - scores.values[rows]  # a constant, if the solver's w is alpha's
+        error = primal.w - primal.features.T @ (alpha * y)[rows]
+        drift = float(max(np.ptp(offsets) / 2, np.max(np.abs(primal.features) @ np.abs(error))))
+        b, rho, norm_squared = float(offsets.mean()), primal.rho, float(primal.w @ primal.w)
+    margins = y * (scores.values + b)
+    slack, mu = np.maximum(rho - margins, 0), problem.upper - alpha
+    if primal is not None:
+        margins[rows], slack[rows], mu[rows] = y[rows] * own, primal.slack, primal.mu
+    margin = max(abs(rho), np.finfo(float).tiny)
 
     with np.errstate(over="ignore", invalid="ignore"):
         noise = (scores.noise + EPS * abs(b)) / margin

@@ -87,7 +87,7 @@ def _from_features(problem: Problem, alpha: Array) -> Scores:
     free = np.flatnonzero((alpha > 0) & (alpha < problem.upper))
     margin = abs(w @ w) / max(alpha.sum(), EPS) if isinstance(problem, NuSVM) else 1.0
     affordable = len(w) <= 500 and problem.n * len(w) <= 2e7
-    if noise > REFERENCE_TOL / 16 * margin and len(free) > 1 and affordable:
+    if noise > REFERENCE_TOL / 100 * margin and len(free) > 1 and affordable:
         w, noise = _settle(problem, free, summed, W_DUST * weight)
 
     shift_noise = float(EPS / 2 * np.abs(centre) @ np.abs(w))

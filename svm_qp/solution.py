@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .arrays import Array, Indices, Points, as_number, as_positive, as_vector, frozen, shifted
-from .categories import Category
+from .categories import Category, categorize
 from .errors import InvalidInputError, SVMError
 from .kkt import NOISE_ALLOWANCE, KKTReport, PrimalVariables, judge
 from .levels import Interval, Levels, alpha_unit, find_levels, level, off_bounds
@@ -180,12 +180,16 @@ class Solution(Report):
     @cached_property
     def categories(self) -> NDArray[np.str_]:
         """The `Category` of each row."""
-        return self.report.categories
+        return frozen(categorize(self._margins / (abs(self.rho) or 1.0), self.report.limit))
+
+    @property
+    def _margins(self) -> Array:
+        return self.problem.y * (self.scores.values + self._levels.b)
 
     @cached_property
     def slack(self) -> Array:
         """ξᵢ = max(0, ρ − yᵢ f(xᵢ)), and exactly 0 on the margin."""
-        slack = np.maximum(self.rho - self.report.margins, 0)
+        slack = np.maximum(self.rho - self._margins, 0)
         return frozen(np.where(self.categories == Category.ON_MARGIN, 0.0, slack))
 
     @property

@@ -10,8 +10,8 @@ CHECK_TOL = 1e-6
 SMO_TOL = 1e-8
 """SMO's default: the largest violation by a pair, in units of the margin."""
 
-REFERENCE_TOL = 1e-10
-"""What the QP reference aims for, in units of the margin. The gap is then under 1e-9."""
+REFERENCE_TOL = 1e-9
+"""What the QP reference claims, in units of the margin. It refines to float64's floor."""
 
 ALPHA_DUST = 1e-12
 """Our solvers' alpha counts as at a bound within this share of its natural unit."""

@@ -1,0 +1,91 @@
+"""The reference's dense view of a problem, and the limit on its size."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy import linalg
+
+from ..arrays import Array, as_count, dense
+from ..errors import TooLargeError
+from ..problems import Problem
+from ..tolerances import EPS
+
+MAX_GRAM_ROWS = 2500
+"""The reference holds the Gram matrix and factors it, which is cubic in the rows."""
+
+MAX_FEATURE_ROWS = 50_000
+"""With narrow features it holds those instead: as many numbers at most, and this many rows."""
+
+NARROW = 300
+"""Features are used in place of the Gram matrix up to this width, or half the rows."""
+
+
+def row_limit(problem: Problem) -> int:
+    """The most rows of this kind that the reference takes unless told otherwise."""
+    if not _is_narrow(problem):
+        return MAX_GRAM_ROWS
+    return int(np.clip(MAX_GRAM_ROWS**2 // len(problem.centre), MAX_GRAM_ROWS, MAX_FEATURE_ROWS))
+
+
+def require_size(problem: Problem, max_rows: int | None) -> None:
+    """Refuse a problem that is past the limit, before any work."""
+    limit = row_limit(problem) if max_rows is None else as_count(max_rows, "max_rows")
+    if len(problem.rows) > limit:
+        raise TooLargeError(
+            f"{len(problem.rows):,} rows are more than the dense reference's limit of {limit:,} "
+            "for this kernel. Use the SMO (svm-qp solve), whose answer is still checked, or raise "
+            "the limit with max_rows (--max-rows)",
+            limit=limit,
+        )
+
+
+def _is_narrow(problem: Problem) -> bool:
+    return problem.features is not None and len(problem.centre) <= max(NARROW, problem.n // 2)
+
+
+class Geometry:
+    """The rows of positive weight, with their features if narrow and otherwise their K."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem, self.rows = problem, problem.rows
+        self.y, self.upper = problem.y[self.rows], problem.upper[self.rows]
+        self.narrow = _is_narrow(problem)
+
+    @cached_property
+    def K(self) -> Array:
+        K = self.problem.gram(self.rows, self.rows)
+        return (K + K.T) / 2
+
+    @cached_property
+    def centred_K(self) -> Array:
+        """K with the origin moved to the mean of the points, which changes only b."""
+        means = self.K.mean(axis=0)
+        return self.K - (means[:, None] + means) + means.mean()
+
+    @cached_property
+    def features(self) -> Array:
+        """φ, or a factor Φ with ΦΦᵀ = `centred_K`: the same points in other coordinates.
+
+        A pivoted Cholesky factor is triangular and no wider than the rank, so OSQP gets few entries.
+        """
+        if self.narrow:
+            assert self.problem.features is not None
+            return dense(self.problem.features[self.rows])
+        rounding = 16 * EPS * self.K.diagonal().max()
+        factor, order, rank, _ = linalg.lapack.dpstrf(self.centred_K, tol=rounding, lower=True)
+        features = np.zeros((len(self.y), max(rank, 1)))
+        features[order - 1, :rank] = np.tril(factor)[:, :rank]
+        return features
+
+    @cached_property
+    def spread(self) -> float:
+        """The mean squared distance of the points from their centre."""
+        if self.narrow:
+            return float(self.features.var(axis=0).sum())
+        return float(self.centred_K.diagonal().mean())
+
+    def on_all_rows(self, values: Array) -> Array:
+        """The values in the caller's numbering, with 0 on rows of no weight."""
+        spread_out = np.zeros(self.problem.n)
+        spread_out[self.rows] = values
+        return spread_out

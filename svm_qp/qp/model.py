@@ -1,0 +1,97 @@
+"""A problem as a CVXPY model, in units that suit OSQP, and the way back from its variables."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import cvxpy as cp
+import numpy as np
+
+from ..arrays import Array
+from ..kkt import PrimalVariables
+from ..problems import NuSVM, SoftMargin
+from . import formulations
+from .geometry import Geometry
+
+Side = Literal["primal", "dual"]
+
+
+@dataclass(frozen=True)
+class Units:
+    """Solve with K times ``kernel`` and alpha times ``alpha``. Both are powers of 4, so exact.
+
+    f is then multiplied by their product, which must be 1 unless the margin ρ is a variable.
+    """
+
+    kernel: float = 1.0
+    alpha: float = 1.0
+
+    @classmethod
+    def natural(cls, geometry: Geometry) -> "Units":
+        """The points at a distance of about 1 from their centre and, for ν, alpha about 1."""
+        kernel = 1 / _power_of_four(geometry.spread)
+        if not isinstance(geometry.problem, NuSVM):
+            return cls(kernel, 1 / kernel)
+        return cls(kernel, 1 / _power_of_four(min(geometry.upper.mean(), geometry.problem.nu)))
+
+
+@dataclass(frozen=True)
+class RawAnswer:
+    """OSQP's answer in the problem's units. ``beyond`` is its own y f − ρ."""
+
+    alpha: Array
+    beyond: Array
+    primal: PrimalVariables | None
+
+
+class Model:
+    """One of the six `formulations`, filled in. ``cvxpy`` is the `cvxpy.Problem`."""
+
+    def __init__(self, geometry: Geometry, side: Side, units: Units) -> None:
+        self.geometry, self.side, self.units = geometry, side, units
+        problem, y = geometry.problem, geometry.y
+        data = geometry.features * np.sqrt(units.kernel) if side == "primal" else self._quadratic
+        primal = side == "primal"
+        if isinstance(problem, NuSVM):
+            nu_model = formulations.nu_primal if primal else formulations.nu_dual
+            self.cvxpy = nu_model(data, y, problem.nu * units.alpha, geometry.upper * units.alpha)
+        elif isinstance(problem, SoftMargin):
+            soft = formulations.soft_margin_primal if primal else formulations.soft_margin_dual
+            self.cvxpy = soft(data, y, problem.C * units.alpha, problem.sample_weight[problem.rows])
+        else:
+            hard = formulations.hard_margin_primal if primal else formulations.hard_margin_dual
+            self.cvxpy = hard(data, y)
+
+    def _quadratic(self, alpha: cp.Variable) -> cp.Expression:
+        geometry, y = self.geometry, self.geometry.y
+        if geometry.narrow:  # ‖w‖² keeps the model as small as the features
+            signed = geometry.features * y[:, None] * np.sqrt(self.units.kernel)
+            return cp.sum_squares(signed.T @ alpha)
+        # CVXPY's own test refuses most valid Gram matrices; the problem has made a better one.
+        Q = geometry.centred_K * np.outer(y, y) * self.units.kernel
+        return cp.quad_form(alpha, cp.psd_wrap(Q))
+
+    def read(self) -> RawAnswer:
+        """The answer that the last solve left in the variables and multipliers."""
+        units, y = self.units, self.geometry.y
+        f_unit = units.kernel * units.alpha
+        value = {name: variable.value for name, variable in self.cvxpy.var_dict.items()}
+        multiplier = [constraint.dual_value for constraint in self.cvxpy.constraints]
+        bounded = self.geometry.problem.form != "hard"
+        if self.side == "dual":
+            # The multiplier of α ≥ 0 is y f − ρ + ξ, and that of α ≤ C s is ξ.
+            beyond = multiplier[0] - (multiplier[1] if bounded else 0)
+            return RawAnswer(value["alpha"] / units.alpha, beyond / f_unit, None)
+        primal = PrimalVariables(
+            features=self.geometry.features,
+            w=value["w"] * np.sqrt(units.kernel) / f_unit,
+            b=float(value["b"]) / f_unit,
+            rho=float(value.get("rho", 1.0)) / f_unit,
+            slack=value["xi"] / f_unit if bounded else np.zeros(len(y)),
+            mu=multiplier[1] / units.alpha if bounded else self.geometry.upper,
+        )
+        beyond = y * (primal.features @ primal.w + primal.b) - primal.rho
+        return RawAnswer(multiplier[0] / units.alpha, beyond, primal)
+
+
+def _power_of_four(value: float) -> float:
+    return float(4.0 ** np.round(np.log2(value) / 2)) if value > 0 else 1.0

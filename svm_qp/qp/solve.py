@@ -1,0 +1,186 @@
+"""`solve_primal` and `solve_dual`: OSQP in stages, judged after each, then refined."""
+
+import math
+import time
+from dataclasses import dataclass, replace
+
+import cvxpy as cp
+import numpy as np
+
+from ..arrays import Array, as_positive
+from ..errors import InvalidInputError
+from ..feasibility import require_solvable
+from ..problems import NuSVM, Problem, require_problem
+from ..solution import Solution
+from ..status import Callback, Progress, Stats, Status
+from ..tolerances import CHECK_TOL, REFERENCE_TOL
+from .geometry import Geometry, require_size
+from .model import Model, RawAnswer, Side, Units
+from .refinement import Refinement
+from .stages import run_stages
+
+
+@dataclass(frozen=True)
+class QPStats(Stats):
+    """``osqp_gap`` is the judge's gap for OSQP's own answer; ``pivots`` is what refinement added."""
+
+    osqp_status: str = "not run"
+    osqp_gap: float = math.inf
+    pivots: int = 0
+
+    def summary(self) -> dict[str, object]:
+        own = {"OSQP's own gap": f"{self.osqp_gap:.1e}", "refinement pivots": self.pivots}
+        return own | super().summary()
+
+
+def solve_primal(
+    problem: Problem,
+    refine: bool = True,
+    *,
+    max_rows: int | None = None,
+    time_limit: float | None = None,
+    callback: Callback | None = None,
+) -> Solution:
+    """Solve the primal with CVXPY and OSQP. The arguments are those of `solve_dual`.
+
+    Alpha and μ are the multipliers of its constraints. ``solution.primal`` holds CVXPY's own w, b,
+    ξ and μ, which the judge then tests. It is None where refinement had to correct them.
+    """
+    return _Run(problem, "primal", max_rows, time_limit, callback).solve(refine)
+
+
+def solve_dual(
+    problem: Problem,
+    refine: bool = True,
+    *,
+    max_rows: int | None = None,
+    time_limit: float | None = None,
+    callback: Callback | None = None,
+) -> Solution:
+    """Solve the dual with CVXPY and OSQP.
+
+    Args:
+        refine: finish with an active-set method. Without it the answer is OSQP's own, with only
+            its rounding dust moved to the bounds.
+        max_rows: replaces the limit on rows, which is 2,500 for a Gram matrix.
+        time_limit: seconds, checked between OSQP's iterations and between pivots.
+        callback: gets a `Progress` before each stage and pivot, and returns True to stop.
+    """
+    return _Run(problem, "dual", max_rows, time_limit, callback).solve(refine)
+
+
+def cvxpy_model(problem: Problem, side: Side = "dual", max_rows: int | None = None) -> cp.Problem:
+    """The primal or dual as an unsolved `cvxpy.Problem`, in the problem's own units.
+
+    It leaves out rows of weight 0. Its points are centred, which changes b and nothing else.
+    """
+    require_problem(problem)
+    if side not in ("primal", "dual"):
+        raise InvalidInputError(f'side must be "primal" or "dual", not {side!r}')
+    require_size(problem, max_rows)
+    return Model(Geometry(problem), side, Units()).cvxpy
+
+
+class _Run:
+    def __init__(
+        self,
+        problem: Problem,
+        side: Side,
+        max_rows: int | None,
+        time_limit: float | None,
+        callback: Callback | None,
+    ) -> None:
+        self.began = time.perf_counter()
+        self.time_limit = 1e10 if time_limit is None else as_positive(time_limit, "time_limit")
+        require_problem(problem)
+        require_size(problem, max_rows)
+        require_solvable(problem)
+        self.problem, self.side, self.callback = problem, side, callback
+        self.geometry = Geometry(problem)
+        self.stats = QPStats(side, Status.OPTIMAL, 0.0, 0)
+
+    @property
+    def seconds(self) -> float:
+        return time.perf_counter() - self.began
+
+    def solve(self, refine: bool) -> Solution:
+        raw, solution = self._run_osqp(refine)
+        if refine:
+            solution = self._refine(raw)
+        return replace(solution, stats=replace(self.stats, seconds=self.seconds))
+
+    def _run_osqp(self, refine: bool) -> tuple[RawAnswer | None, Solution]:
+        """The best of OSQP's stages. They end when the judge is content, whatever OSQP says."""
+        best: RawAnswer | None = None
+        judged = Solution(self.problem, np.zeros(self.problem.n), self.stats, CHECK_TOL)
+        if self._limit("OSQP", 0):
+            return best, judged
+        model = Model(self.geometry, self.side, Units.natural(self.geometry))
+        seconds_left = iter(lambda: max(self.time_limit - self.seconds, 1e-6), None)
+        for stage in run_stages(model, seconds_left):
+            iterations = self.stats.iterations + stage.iterations
+            self.stats = replace(self.stats, iterations=iterations, osqp_status=stage.status)
+            if stage.answer is not None:
+                alpha = self._at_bounds(stage.answer, most=REFERENCE_TOL)
+                solution = Solution(
+                    self.problem, alpha, self.stats, CHECK_TOL, primal=stage.answer.primal
+                )
+                if best is None or _error(solution) < _error(judged):
+                    best, judged = stage.answer, solution
+                    self.stats = replace(self.stats, osqp_gap=solution.gap)
+            if _is_accurate(judged) or self._limit("OSQP", iterations):
+                return best, judged
+            if refine and not stage.reached_eps:
+                return best, judged  # pivots get there sooner than more iterations would
+        if not judged.report.ok and not refine:
+            stop = Status.INACCURATE if stage.reached_eps else Status.STALLED
+            self.stats = replace(self.stats, stop=stop)
+        return best, judged
+
+    def _refine(self, raw: RawAnswer | None) -> Solution:
+        rows = self.geometry.rows
+        start = np.zeros(len(rows)) if raw is None else self._at_bounds(raw, most=math.inf)[rows]
+        refinement = Refinement(self.geometry, start)
+        stop = self.stats.stop
+        if not stop.cut_short:
+            stop = refinement.run(lambda pivots: self._limit("refinement", pivots))
+        self.stats = replace(
+            self.stats, stop=stop, newton_steps=refinement.newton_steps, pivots=refinement.pivots
+        )
+        alpha = self.geometry.on_all_rows(refinement.alpha)
+        solution = Solution(self.problem, alpha, self.stats, REFERENCE_TOL)
+        if raw is not None and _is_accurate(own := replace(solution, primal=raw.primal)):
+            return own
+        return solution
+
+    def _at_bounds(self, raw: RawAnswer, most: float) -> Array:
+        """OSQP's alpha, with rows put on the bounds that it has all but reached.
+
+        Of alpha's distance from a bound and the row's distance from the margin, one must be 0;
+        take it to be the smaller. No alpha moves by more than ``most`` of the largest.
+        """
+        alpha, upper = raw.alpha, self.geometry.upper
+        unit, rho = np.abs(alpha).max(), 1.0
+        if isinstance(self.problem, NuSVM):
+            rho = np.abs(raw.beyond).mean() or 1.0
+        bound = np.where(alpha < upper - alpha, 0.0, upper)
+        away = np.where(bound == 0, raw.beyond, -raw.beyond) / rho
+        near = np.abs(alpha - bound) <= unit * np.clip(away, REFERENCE_TOL, most)
+        return self.geometry.on_all_rows(np.where(near, bound, alpha))
+
+    def _limit(self, stage: str, steps: int) -> Status | None:
+        progress = Progress(f"{self.side}: {stage}", steps, math.inf, self.seconds)
+        if self.callback and self.callback(progress) is True:
+            self.stats = replace(self.stats, stop=Status.INTERRUPTED)
+        elif self.seconds >= self.time_limit:
+            self.stats = replace(self.stats, stop=Status.TIME_LIMIT)
+        return self.stats.stop if self.stats.stop.cut_short else None
+
+
+def _error(solution: Solution) -> float:
+    return max(solution.report.residual, abs(solution.gap))
+
+
+def _is_accurate(solution: Solution) -> bool:
+    report = solution.check(REFERENCE_TOL)
+    return report.ok and abs(report.gap) <= report.limit
