@@ -1,0 +1,176 @@
+"""The margin plot: the boundary, the margins, the slacks and the support vectors."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.lines import Line2D
+from scipy.spatial import KDTree
+
+from ...arrays import Array, Indices, as_count, dense
+from ...errors import InvalidInputError
+from ...kernels.precomputed import Precomputed
+from ...kernels.vector import Linear
+from ...problems import Problem
+from ...solution import Solution
+from .multipliers import plot_alphas
+from .points import MOST_VECTOR_POINTS, draw_rows, margin_symbol, marker_scale, row_key
+from .style import (
+    BLUE,
+    BOUNDARY,
+    GREY,
+    MARGIN,
+    ORANGE,
+    axes_or_new,
+    heading,
+    label_axes,
+    legend_beside,
+    require_solution,
+    shade,
+    short,
+)
+from .window import as_limits, sample, to_scale, window
+
+REGIONS = (shade(BLUE, -0.87), shade(BLUE, -0.96), shade(ORANGE, -0.96), shade(ORANGE, -0.87))
+"""The tints of f < −ρ, −ρ < f < 0, 0 < f < ρ and ρ < f."""
+
+FLAT = "w = 0: f is constant, so there is no boundary"
+
+
+def plot_margin(
+    solution: Solution,
+    ax: Axes | None = None,
+    *,
+    feature_names: Sequence[Any] | None = None,
+    limits: Any = None,
+    resolution: int = 200,
+    legend: bool = True,
+) -> Axes:
+    """Draw a solution over its data.
+
+    Two features give the plane, and one gives f(x) against x. Any other data give `plot_alphas`,
+    because a slice or a projection would put points on the wrong side of the boundary.
+
+    Args:
+        feature_names: the names of the axes; by default a DataFrame's columns, or x₁ and x₂.
+        limits: (low, high) for each feature; by default the data with some room around them.
+        resolution: how many values of each feature a curved f is sampled at.
+    """
+    require_solution(solution)
+    problem = solution.problem
+    if not drawable(problem):
+        return plot_alphas(solution, ax, legend=legend)
+    X, names = dense(problem.X), axis_names(problem, feature_names)
+    limits = window(X) if limits is None else as_limits(limits, len(names))
+    grid, f = sample(solution, limits, as_count(resolution, "resolution", least=2))
+    flat = np.ptp(f) <= 1e-7 * abs(solution.rho) and np.ptp(solution.scores.values) <= 1e-7
+
+    ax = axes_or_new(ax)
+    notes = [FLAT] if flat else []
+    if len(names) == 1:
+        _draw_line(ax, solution, X[:, 0], grid[0], f)
+        names.append("f(x)")
+    else:
+        _draw_plane(ax, solution, X, grid, np.full_like(f, f.mean()) if flat else f)
+        ax.set_ylim(*limits[1])
+        ax.set_aspect("equal" if to_scale(limits) else "auto")
+        notes += [] if to_scale(limits) else ["the two axes have different scales"]
+    ax.set_xlim(*limits[0])
+    label_axes(ax, names[0], names[1], heading(solution, *notes))
+    if legend:
+        lines = line_key(margin_symbol(solution), bool(solution.slack[problem.rows].any()))
+        legend_beside(ax, row_key(solution) | ({} if flat else lines))
+    return ax
+
+
+def drawable(problem: Problem) -> bool:
+    """The rows are points on a line or in a plane."""
+    X = problem.X
+    return X.ndim == 2 and X.shape[1] <= 2 and not isinstance(problem.kernel, Precomputed)
+
+
+def axis_names(problem: Problem, feature_names: Sequence[Any] | None = None) -> list[str]:
+    """What to call the one or two features."""
+    width = problem.X.shape[1]
+    if feature_names is None:
+        feature_names = problem.feature_names or (("x",) if width == 1 else ("x₁", "x₂"))
+    if isinstance(feature_names, str) or len(feature_names) != width:
+        raise InvalidInputError(f"feature_names must list {width} names, not {feature_names!r}")
+    return [short(name) for name in feature_names]
+
+
+def line_key(unit: str, slack: bool = True) -> dict[str, Any]:
+    """Legend entries for the lines. ``unit`` is the symbol of ρ."""
+    key = {
+        "boundary, f = 0": Line2D([], [], **BOUNDARY),
+        f"margins, f = ±{unit}": Line2D([], [], **MARGIN),
+    }
+    if slack:
+        key["slack, to the row's own margin"] = Line2D([], [], color=GREY, linewidth=1.2)
+    return key
+
+
+def _draw_line(ax: Axes, solution: Solution, x: Array, grid: Array, f: Array) -> None:
+    rho, rows = solution.rho, _with_slack(solution)
+    places = np.c_[x, solution.decision_function(solution.problem.X)]
+    low, high = min(places[:, 1].min(), -abs(rho)), max(places[:, 1].max(), abs(rho))
+    pad = 0.15 * (high - low or 1)
+    edges = (low - pad, -abs(rho), 0, abs(rho), high + pad)
+    for bottom, top, colour in zip(edges, edges[1:], REGIONS, strict=False):
+        ax.axhspan(bottom, top, color=colour, linewidth=0, zorder=0)
+    ax.plot(grid, f, color=GREY, linewidth=2.5, alpha=0.6, gid="f")
+    ax.axhline(0, gid="boundary", **BOUNDARY)
+    for level in (-rho, rho):
+        ax.axhline(level, gid="margins", **MARGIN)
+    _draw_slacks(ax, solution, places[rows], np.c_[x, rho * solution.problem.y][rows])
+    draw_rows(ax, solution, places)
+    ax.set_ylim(edges[0], edges[-1])
+
+
+def _draw_plane(ax: Axes, solution: Solution, X: Array, grid: list[Array], f: Array) -> None:
+    rho, y = solution.rho, solution.problem.y
+    draw_rows(ax, solution, X)
+    if not f.any():
+        return
+    far = 2 * max(np.abs(f).max(), rho)
+    # A ν run that was cut short can have ρ ≤ 0, and then has no margins.
+    levels = (-far, -rho, 0, rho, far) if rho > 0 else (-far, 0, far)
+    ax.contourf(*grid, f, levels, colors=REGIONS if rho > 0 else REGIONS[1:3], zorder=0)
+    if not np.ptp(f):
+        return
+
+    def level_set(levels: list[float], gid: str, look: dict[str, Any]) -> Any:
+        lines = ax.contour(*grid, f, levels, colors=look["color"], linestyles=look["linestyle"])
+        lines.set(gid=gid, linewidth=look["linewidth"], zorder=6 if len(X) > 500 else 2)
+        return lines
+
+    level_set([0], "boundary", BOUNDARY)
+    if rho <= 0:
+        return
+    margins = level_set([-rho, rho], "margins", MARGIN)
+    with_slack = _with_slack(solution)
+    for sign, margin in zip((-1, 1), margins.get_paths(), strict=True):
+        rows = with_slack[y[with_slack] == sign]
+        if isinstance(solution.problem.kernel, Linear):
+            w = solution.w
+            ends = X[rows] + np.outer(sign * solution.slack[rows], w / (w @ w))
+            _draw_slacks(ax, solution, X[rows], ends)
+        elif len(margin.vertices):
+            # ξ is no distance in this plane, so the segment only points to the nearest margin.
+            _, nearest = KDTree(margin.vertices).query(X[rows])
+            _draw_slacks(ax, solution, X[rows], margin.vertices[nearest])
+
+
+def _with_slack(solution: Solution) -> Indices:
+    rows = solution.problem.rows
+    return rows[solution.slack[rows] > 0]
+
+
+def _draw_slacks(ax: Axes, solution: Solution, starts: Array, ends: Array) -> None:
+    scale = marker_scale(solution.problem.n)
+    lines = LineCollection(list(np.stack([starts, ends], axis=1)), colors=GREY, gid="slack")
+    lines.set(linewidth=1.2 * scale**2, alpha=scale, zorder=1)
+    lines.set_rasterized(solution.problem.n > MOST_VECTOR_POINTS)
+    ax.add_collection(lines, autolim=False)

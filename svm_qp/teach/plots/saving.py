@@ -1,0 +1,43 @@
+"""Write a plot to a file."""
+
+from pathlib import Path
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from ...errors import InvalidInputError
+from ...files import replacing
+
+FORMATS = {
+    # Each with the metadata that keeps the date out, so that equal plots give equal files.
+    "png": None,
+    "svg": {"Date": None},
+    "pdf": {"CreationDate": None},
+    "eps": None,
+    "jpg": None,
+    "jpeg": None,
+    "tif": None,
+    "tiff": None,
+    "webp": None,
+}
+
+
+def image_format(path: str | Path) -> str:
+    """The format that a file's name asks for."""
+    suffix = Path(path).suffix.lower().removeprefix(".")
+    if suffix not in FORMATS:
+        endings = ", ".join(f".{name}" for name in FORMATS)
+        raise InvalidInputError(f"cannot tell how to draw {path}: end its name in one of {endings}")
+    return suffix
+
+
+def save(plot: Figure | Axes, path: str | Path, *, dpi: float = 150) -> None:
+    """Write the whole figure in the format of the file's suffix. It needs no display."""
+    suffix = image_format(path)
+    if not isinstance(plot, Figure | Axes):
+        raise InvalidInputError(f"expected a matplotlib Figure or Axes, not {type(plot).__name__}")
+    assert plot.figure is not None
+    with replacing(path) as scratch:
+        plot.figure.figure.savefig(
+            scratch, format=suffix, dpi=dpi, bbox_inches="tight", metadata=FORMATS[suffix]
+        )

@@ -1,0 +1,99 @@
+"""One style for every plot. It is set on each artist, so matplotlib's rcParams stay as they are."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
+from matplotlib.legend_handler import HandlerTuple
+
+from ...errors import InvalidInputError
+from ...problems import NuSVM, Problem, SoftMargin
+from ...solution import Solution
+
+# Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
+BLUE, ORANGE, GREEN, PURPLE = "#0072B2", "#D55E00", "#009E73", "#CC79A7"
+INK, GREY, PALE = "#1A1A1A", "#767676", "#E6E6E6"
+CLASS_COLOURS = {-1: BLUE, 1: ORANGE}
+
+BOUNDARY: dict[str, Any] = {"color": INK, "linewidth": 2.0, "linestyle": "-"}
+MARGIN: dict[str, Any] = {"color": INK, "linewidth": 1.2, "linestyle": "--"}
+GUIDE: dict[str, Any] = {"color": GREY, "linewidth": 1.2, "linestyle": ":"}
+
+LARGE, MEDIUM, SMALL = 14, 13, 11
+"""Font sizes, in points: titles, axis labels, and the rest."""
+
+LONGEST_NAME = 40
+
+
+def shade(colour: str, amount: float) -> tuple[float, float, float]:
+    """The colour moved towards black, or towards white for a negative amount."""
+    red, green, blue = (c + abs(amount) * ((amount < 0) - c) for c in to_rgb(colour))
+    return red, green, blue
+
+
+def axes_or_new(ax: Axes | None, size: tuple[float, float] = (9.0, 5.2)) -> Axes:
+    """The caller's axes, or those of a new pyplot figure."""
+    if ax is None:
+        from matplotlib import pyplot  # importing it is slow, and needless with the caller's axes
+
+        return pyplot.figure(figsize=size, layout="compressed").add_subplot()
+    if not isinstance(ax, Axes):
+        raise InvalidInputError(f"ax must be one matplotlib Axes, not {type(ax).__name__}")
+    return ax
+
+
+def require_solution(solution: Any) -> None:
+    """Refuse anything else where a solution belongs."""
+    if not isinstance(solution, Solution):
+        raise InvalidInputError(
+            f"expected a solution such as solve_smo(problem), not {type(solution).__name__}"
+        )
+
+
+def label_axes(ax: Axes, x: str, y: str, title: str = "") -> None:
+    """Name the axes, in plain text: a dollar sign in a column's name is only a dollar sign."""
+    plain: dict[str, Any] = {"parse_math": False, "usetex": False}
+    ax.set_xlabel(x, fontsize=MEDIUM, **plain)
+    ax.set_ylabel(y, fontsize=MEDIUM, **plain)
+    ax.set_title(title, fontsize=LARGE, **plain)
+    ax.tick_params(labelsize=SMALL)
+
+
+def legend_beside(ax: Axes, entries: Mapping[str, Any] | None = None) -> None:
+    """A legend to the right of the axes, where it covers no data. A tuple is drawn in a row."""
+    handles, labels = ax.get_legend_handles_labels()
+    legend = ax.legend(
+        list(entries.values()) if entries else handles,
+        list(entries) if entries else labels,
+        loc="center left",
+        bbox_to_anchor=(1.01, 0.5),
+        frameon=False,
+        fontsize=SMALL,
+        labelspacing=0.7,
+        handlelength=2.4,
+        handler_map={tuple: HandlerTuple(ndivide=None)},
+    )
+    for text in legend.get_texts():
+        text.set(parse_math=False, usetex=False)
+
+
+def short(name: Any) -> str:
+    """A label, column or kernel on one line of limited length."""
+    text = " ".join(str(name).split())
+    return text if len(text) <= LONGEST_NAME else text[: LONGEST_NAME - 1] + "…"
+
+
+def setting(problem: Problem) -> str:
+    """The form and its parameter."""
+    if isinstance(problem, SoftMargin):
+        return f"Soft margin, C = {problem.C:.3g}"
+    return f"ν-SVM, ν = {problem.nu:.3g}" if isinstance(problem, NuSVM) else "Hard margin"
+
+
+def heading(solution: Solution, *notes: str) -> str:
+    """A title that names the problem, and says so if the solution is not its optimum."""
+    lines = [f"{setting(solution.problem)}, {type(solution.problem.kernel).__name__} kernel"]
+    if not solution.converged:
+        lines.append(f"not converged: {solution.status.replace('_', ' ')}")
+    return "\n".join([*lines, *notes])
