@@ -15,7 +15,7 @@ from .arrays import Array, Indices, frozen
 from .categories import categorize
 from .levels import alpha_unit, off_bounds
 from .problems import HardMargin, NuSVM, Problem
-from .scores import Scores
+from .scores import W_DUST, Scores
 from .status import Status
 from .tables import Block, Report, Table
 from .tolerances import CHECK_TOL, EPS
@@ -147,17 +147,22 @@ class KKTReport(Report):
             return c.name, c.formula, result, f"{c.residual:.1e}", None if c.ok else c.row
 
         header = ("condition", "formula", "result", "residual", "row")
-        blocks: list[Block] = [
+        return [
             Table(header, [line(condition) for condition in self.conditions], text_columns=3),
             f"primal {self.primal_objective:.9g}, dual {self.dual_objective:.9g}, b {self.b:.6g}"
             + (f", rho {self.rho:.6g}" if isinstance(self.problem, NuSVM) else ""),
+            *self.worst_blocks(),
+            self.verdict,
         ]
-        if (worst := self.worst_rows).size:
-            columns = self._columns()
-            rows = [(i, *(column[i] for column in columns.values())) for i in worst[:5]]
-            blocks += [f"Rows that break a condition: {len(worst)}. The worst:"]
-            blocks += [Table(("row", *columns), rows, text_columns=3)]
-        return [*blocks, self.verdict]
+
+    def worst_blocks(self) -> list[Block]:
+        """The head of the per-point table, sorted by violation. Empty if no row is at fault."""
+        if not (worst := self.worst_rows).size:
+            return []
+        columns = self._columns()
+        rows = [(i, *(column[i] for column in columns.values())) for i in worst[:5]]
+        heading = f"Rows that break a condition: {len(worst)}. The worst:"
+        return [heading, Table(("row", *columns), rows, text_columns=3)]
 
     def _columns(self) -> dict[str, NDArray]:
         return {
@@ -197,8 +202,9 @@ def judge(
     if primal is not None:
         own = primal.features @ primal.w + primal.b
         offsets = own - scores.values[rows]  # a constant, if the solver's w is alpha's
-        error = primal.w - primal.features.T @ (alpha * y)[rows]
-        drift = float(max(np.ptp(offsets) / 2, np.max(np.abs(primal.features) @ np.abs(error))))
+        sizes, beta = np.abs(primal.features), (alpha * y)[rows]
+        error = np.abs(primal.w - primal.features.T @ beta) - W_DUST * sizes.T @ np.abs(beta)
+        drift = float(max(np.ptp(offsets) / 2, np.max(sizes @ np.maximum(error, 0))))
         b, rho, norm_squared = float(offsets.mean()), primal.rho, float(primal.w @ primal.w)
     margins = y * (scores.values + b)
     slack, mu = np.maximum(rho - margins, 0), problem.upper - alpha

@@ -1,4 +1,4 @@
-"""A solver's result, and `check` for anyone's."""
+"""A solver's result."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .arrays import Array, Indices, Points, as_number, as_positive, as_vector, frozen, shifted
+from .arrays import Array, Indices, Points, as_positive, as_vector, frozen, shifted
 from .categories import Category, categorize
-from .errors import InvalidInputError, SVMError
-from .kkt import NOISE_ALLOWANCE, KKTReport, PrimalVariables, judge
-from .levels import Interval, Levels, alpha_unit, find_levels, level, off_bounds
-from .problems import NuSVM, Problem, require_problem
+from .errors import SVMError
+from .kkt import KKTReport, PrimalVariables, judge
+from .levels import Interval, Levels, find_levels
+from .problems import NuSVM, Problem
 from .scores import Scores, evaluate, expand
 from .status import Stats, Status
 from .tables import Block, Report, Table, listing
@@ -221,7 +221,7 @@ class Solution(Report):
             "primal objective": f"{self.primal_objective:.9g}",
             "dual objective": f"{self.dual_objective:.9g}",
             "duality gap": f"{self.gap:.1e}",
-            "KKT residual": f"{self.report.residual:.1e}",
+            "worst KKT residual": f"{self.report.residual:.1e}",
             "b": self.b,
             **({"b interval": f"[{low:.6g}, {high:.6g}]"} if low < high else {}),
             **({"rho": self.rho} if isinstance(self.problem, NuSVM) else {}),
@@ -237,47 +237,6 @@ class Solution(Report):
     def blocks(self) -> Sequence[Block]:
         table = Table(("", self.stats.solver), list(self.summary().items()))
         return [repr(self.problem), table, self.message]
-
-
-def check(
-    problem: Problem | Solution,
-    alpha: Any = None,
-    b: float | None = None,
-    tol: float = CHECK_TOL,
-    *,
-    rho: float | None = None,
-) -> KKTReport:
-    """Judge anyone's answer by the KKT conditions and the duality gap.
-
-    Without ``b`` (or ``rho``, for ν) the value that alpha implies is taken. ``tol`` is in units of
-    the margin. Given a `Solution` in place of the problem or of alpha, it judges that solution's
-    own variables.
-    """
-    if isinstance(problem, Solution):
-        return problem.check(tol)
-    require_problem(problem)
-    if isinstance(alpha, Solution):
-        if alpha.problem is problem and b is None and rho is None:
-            return alpha.check(tol)
-        alpha, b = alpha.alpha, alpha.b if b is None else b
-    if alpha is None:
-        raise InvalidInputError("check needs an alpha, with one entry for each row")
-    alpha, tol = as_vector(alpha, problem.n, "alpha"), as_positive(tol, "tol")
-    scores = evaluate(problem, alpha)
-    implied = find_levels(problem, alpha, scores.values, tol)
-
-    centred_b = implied.b
-    if b is not None:
-        # Far from the origin b is large, and its last bits are a visible part of the margin.
-        given, play = as_number(b, "b") + scores.shift, NOISE_ALLOWANCE * scores.shift_noise
-        centred_b = float(np.clip(implied.b, given - play, given + play))
-    if not isinstance(problem, NuSVM):
-        rho = 1.0
-    elif rho is None:
-        dust = tol * alpha_unit(problem, alpha, scores.quadratic, abs(implied.rho))
-        margins = problem.y * (scores.values + centred_b)
-        rho = implied.rho if b is None else level(margins, *off_bounds(problem, alpha, dust))[0]
-    return judge(problem, alpha, scores, centred_b, as_number(rho, "rho"), tol)
 
 
 def _moved(interval: Interval, by: float) -> Interval:

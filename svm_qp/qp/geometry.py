@@ -66,7 +66,7 @@ class Geometry:
     def features(self) -> Array:
         """φ, or a factor Φ with ΦΦᵀ = `centred_K`: the same points in other coordinates.
 
-        A pivoted Cholesky factor is triangular and no wider than the rank, so OSQP gets few entries.
+        A pivoted Cholesky factor is triangular and no wider than the rank, so it has few entries.
         """
         if self.narrow:
             assert self.problem.features is not None

@@ -22,15 +22,17 @@ from .stages import run_stages
 
 @dataclass(frozen=True)
 class QPStats(Stats):
-    """``osqp_gap`` is the judge's gap for OSQP's own answer; ``pivots`` is what refinement added."""
+    """``osqp_gap`` is the judge's gap on OSQP's own answer; ``pivots`` came from refinement."""
 
     osqp_status: str = "not run"
     osqp_gap: float = math.inf
     pivots: int = 0
 
     def summary(self) -> dict[str, object]:
-        own = {"OSQP's own gap": f"{self.osqp_gap:.1e}", "refinement pivots": self.pivots}
-        return own | super().summary()
+        return super().summary() | {
+            "OSQP's own gap": f"{self.osqp_gap:.1e}",
+            "refinement pivots": self.pivots,
+        }
 
 
 def solve_primal(
@@ -132,9 +134,8 @@ class _Run:
                 return best, judged
             if refine and not stage.reached_eps:
                 return best, judged  # pivots get there sooner than more iterations would
-        if not judged.report.ok and not refine:
-            stop = Status.INACCURATE if stage.reached_eps else Status.STALLED
-            self.stats = replace(self.stats, stop=stop)
+        if not (refine or judged.report.ok or stage.reached_eps):
+            self.stats = replace(self.stats, stop=Status.ITERATION_LIMIT)
         return best, judged
 
     def _refine(self, raw: RawAnswer | None) -> Solution:
