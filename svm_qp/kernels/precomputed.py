@@ -5,12 +5,14 @@ from typing import Any
 
 from ..arrays import Array, Indices, Points, as_matrix, dense, frozen
 from ..errors import InvalidInputError
-from .base import Kernel
+from .base import Kernel, Takes
 
 
 @dataclass(frozen=True)
 class Precomputed(Kernel):
     """X is the Gram matrix. A new point is its row of kernel values against the training rows."""
+
+    takes = Takes.GRAM
 
     def prepare(self, X: Any) -> Points:
         return frozen(dense(as_matrix(X)))
