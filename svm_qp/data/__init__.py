@@ -1,0 +1,1 @@
+"""Data sets: tables, LIBSVM files and the built-in ones."""

@@ -1,0 +1,72 @@
+"""A data set, and the record of how it was read."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from numpy.typing import NDArray
+
+from ..arrays import Indices, Mask, Points
+from .options import Options
+from .scaling import Scaling
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Where a source keeps its label and features.
+
+    Attributes:
+        width: the number of columns in the source.
+        features: the columns that were taken; None for all those of a LIBSVM file.
+        names: the header, if there is one.
+    """
+
+    format: Literal["table", "LIBSVM"]
+    width: int
+    features: tuple[int, ...] | None
+    label: int = -1
+    names: tuple[str, ...] | None = None
+    index_base: int = 1
+
+
+@dataclass(frozen=True)
+class Records:
+    """What a reader found: points, the text of each label, and the line that each came from."""
+
+    X: Points
+    labels: NDArray[Any]
+    lines: Indices
+    feature_names: tuple[str, ...] | None
+    layout: Layout
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """All that a test file must follow. ``kept`` marks the rows that ``classes`` picked."""
+
+    options: Options
+    layout: Layout
+    kept: Mask
+    scaling: Scaling | None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset:
+    """Points and their labels.
+
+    Attributes:
+        X: a float64 array, a sparse one from a LIBSVM file, or an array of strings.
+        y: the source's own labels, as numbers if they all are numbers.
+        feature_names: None where the source does not name its columns.
+        description: says what was read, and which class is +1.
+    """
+
+    X: Points
+    y: NDArray[Any]
+    name: str
+    feature_names: tuple[str, ...] | None = None
+    description: str = ""
+    recipe: Recipe | None = field(default=None, kw_only=True)
+
+    def __repr__(self) -> str:
+        return self.description or f"Dataset({self.name!r}, {len(self.y)} rows)"

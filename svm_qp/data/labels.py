@@ -1,0 +1,103 @@
+"""From the text of the labels to classes."""
+
+import math
+import unicodedata
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..arrays import Mask
+from ..errors import InvalidInputError
+from ..tables import listing, printable
+from .cells import MISSING, number, quoted
+from .dataset import Records
+from .options import Options
+
+Label: TypeAlias = int | float | str
+
+NEVER_A_CLASS = frozenset({"", "?", "#n/a", "nan"})
+"""The other spellings of a missing value, such as NA, None and -, can name a class."""
+
+
+def label_of(text: str, decimal: str) -> Label:
+    """A number if the text is one, so that 1, 1.0 and +1 are one class."""
+    value = number(text, decimal)
+    if math.isnan(value):
+        return unicodedata.normalize("NFC", " ".join(text.split()))
+    if text.isdecimal() and len(text) < 19:  # every digit of a long code counts
+        return int(text)
+    return int(value) if value.is_integer() and abs(value) < 2**53 else value
+
+
+def read_labels(
+    records: Records, options: Options, known: Sequence[Label] = ()
+) -> tuple[NDArray[Any], Mask]:
+    """The labels of the rows that ``options.classes`` picks, and which rows those are.
+
+    ``known`` holds the training set's classes when the records are a test set.
+    """
+    meaning = {text: label_of(text, options.decimal) for text in set(records.labels)}
+    labels = [meaning[text] for text in records.labels]
+    lines: dict[Label, int] = {}
+    for label, line in zip(labels, records.lines, strict=True):
+        lines.setdefault(label, line)
+    named = [label_of(text, ".") for text in options.classes or ()]
+    known = [label_of(str(label), ".") for label in known]
+    wanted = set(named or lines)
+
+    _refuse_missing(lines, [*named, *known])
+    _refuse_case_variants(lines, wanted, named)
+    if known and (unknown := [c for c in lines if c in wanted and c not in known]):
+        raise InvalidInputError(
+            f"line {lines[unknown[0]]} has the label {quoted(unknown[0])}, but the training set's "
+            f"labels are {listing(known)}"
+        )
+    if (absent := [c for c in named if c not in lines]) and (not known or absent == named):
+        raise InvalidInputError(
+            f"--classes names {quoted(absent[0])}, but the labels are {listing(list(lines), 30)}"
+        )
+    kept = np.array([label in wanted for label in labels])
+    as_text = any(isinstance(label, str) for label in (*wanted, *known))
+    return np.array([str(c) if as_text else c for c in labels if c in wanted]), kept
+
+
+def describe_classes(y: NDArray[Any], signs: bool) -> str:
+    """Each class with its size and, if ``signs`` is set and there are two, its sign."""
+    classes, counts = np.unique(y, return_counts=True)
+    names = [printable(str(label)) for label in classes]
+    sizes = [plural(count, "row") for count in counts]
+    if signs and len(classes) == 2:
+        return f"Class {names[1]} is +1 ({sizes[1]}) and class {names[0]} is -1 ({sizes[0]})."
+    each = listing([f"{name} ({size})" for name, size in zip(names, sizes, strict=True)])
+    return f"{'One class' if len(classes) == 1 else f'{len(classes)} classes'}: {each}."
+
+
+def plural(count: int, noun: str) -> str:
+    """The count with its noun."""
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def _refuse_missing(lines: dict[Label, int], vouched: Sequence[Label]) -> None:
+    among_numbers = not all(isinstance(label, str) for label in lines)
+    for label, line in lines.items():
+        missing = str(label).lower() in (MISSING if among_numbers else NEVER_A_CLASS)
+        if missing and label not in vouched:
+            spelled = f" ({quoted(label)})" if label else ""
+            raise InvalidInputError(
+                f"the label on line {line} is missing{spelled}; fill it in or drop the row"
+            )
+
+
+def _refuse_case_variants(lines: dict[Label, int], wanted: set[Label], named: list[Label]) -> None:
+    spellings: dict[str, list[Label]] = {}
+    for label in lines:
+        spellings.setdefault(str(label).casefold(), []).append(label)
+    for same in spellings.values():
+        if len(same) > 1 and wanted.intersection(same) and not set(same) <= set(named):
+            a, b = (f"{quoted(label)} (line {lines[label]})" for label in same[:2])
+            raise InvalidInputError(
+                f"the labels {a} and {b} differ only in letter case; spell them alike or, if they "
+                "are two classes, name both with --classes"
+            )

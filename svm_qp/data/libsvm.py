@@ -1,0 +1,132 @@
+"""Read LIBSVM's sparse format: a label, then index:value pairs."""
+
+import re
+from io import BytesIO
+
+import numpy as np
+from scipy import sparse
+
+from ..arrays import Array, Indices, Matrix
+from ..errors import InvalidInputError, TooLargeError
+from .cells import quoted
+from .dataset import Layout, Records
+from .limits import LARGEST_INDEX, require_cells
+from .options import Options
+
+_LINE = re.compile(r"[^\s,;]+(\s+(qid|-?\d+):[^\s:,;]*(,\d+)?)+\s*(#.*)?")
+
+
+def is_libsvm(text: str) -> bool:
+    """One of the first lines is a label followed by pairs."""
+    return any(_LINE.fullmatch(line.strip()) for line in text.lstrip().split("\n", 200)[:200])
+
+
+def read_libsvm(
+    text: str, options: Options, training: Layout | None = None, least_width: int = 0
+) -> Records:
+    """The file's records. A test file takes the index base and the width of ``training``."""
+    if options.label is not None or options.header or options.kind == "strings":
+        raise InvalidInputError(
+            "this is a LIBSVM file, which has its labels first and no header or strings; "
+            "--label, --header and the string kernels are for tables"
+        )
+    X, y, lines = _parse(text.replace(",", ".") if options.decimal == "," else text)
+    uses_zero = bool((X.indices == 0).any())
+    if options.kind == "gram":
+        return _gram_records(X, y, lines, training)
+
+    base = training.index_base if training else options.index_base
+    base = int(not uses_zero) if base is None else base
+    if uses_zero and base == 1:
+        raise InvalidInputError(
+            f"line {_line_of(X, np.argmin(X.indices), lines)} uses index 0, but the training set's "
+            "indices count from 1; if they count from 0, use --index-base 0"
+        )
+    width = training.width if training else max(X.shape[1], least_width, base + 1)
+    notes = [f"LIBSVM format, with the label first and indices from {base}."]
+    if (beyond := np.count_nonzero(X.data[X.indices >= width])) and not options.features:
+        notes.append(
+            f"Its {beyond} values past the training set's last index, {width - 1}, are left out."
+        )
+    X.resize(X.shape[0], width)
+    features = options.features and tuple(_index(key, base, width) for key in options.features)
+    X = X[:, list(features)] if features else X[:, base:]
+    layout = Layout("LIBSVM", width, features or None, index_base=base)
+    return Records(X, _spelled(y, options), lines, None, layout, tuple(notes))
+
+
+def _parse(text: str) -> tuple[Matrix, Array, Indices]:
+    """The matrix, whose column k is index k; the labels; and the line of each row."""
+    from sklearn.datasets import load_svmlight_file
+
+    stream = BytesIO(text.encode(errors="replace"))
+    try:
+        X, y = load_svmlight_file(stream, zero_based=True)
+    except (ValueError, OverflowError) as error:
+        line = stream.getvalue().count(b"\n", 0, stream.tell() - 1) + 1
+        if isinstance(error, OverflowError):
+            raise _too_wide(line) from error
+        hint = (
+            "use --decimal , for a decimal comma"
+            if re.search(r":-?\d+,\d", text)
+            else "--skip-rows passes over a title"
+        )
+        shown = quoted(text.split("\n", line)[line - 1])
+        raise InvalidInputError(
+            f"line {line} ({shown}) is not a numeric label followed by index:value pairs in rising "
+            f"order ({str(error).rstrip('.')[:100]}); {hint}"
+        ) from error
+    content = (line.partition(b"#")[0].strip() for line in stream.getvalue().split(b"\n"))
+    X, lines = sparse.csr_array(X), np.flatnonzero(list(map(bool, content))) + 1
+    if X.shape[1] > LARGEST_INDEX + 1:
+        raise _too_wide(_line_of(X, np.argmax(X.indices), lines))
+    if not np.isfinite(X.data).all():
+        k = np.argmin(np.isfinite(X.data))
+        raise InvalidInputError(
+            f"line {_line_of(X, k, lines)}, index {X.indices[k]}: {X.data[k]} is not a finite "
+            "number; mend the value or drop the row"
+        )
+    return X, y, lines
+
+
+def _gram_records(X: Matrix, y: Array, lines: Indices, training: Layout | None) -> Records:
+    """LIBSVM's precomputed form: index 0 numbers the row, and index j is K against row j."""
+    require_cells(X.shape[0], X.shape[1], "the Gram matrix", "use fewer rows")
+    width = max(X.shape[1], training.width if training else len(y) + 1)
+    X.resize(X.shape[0], width)
+    K = X.toarray()
+    if training:
+        assert training.features is not None
+        serials = np.array(training.features)
+    else:
+        serials = K[:, 0]
+        if (bad := ~np.isin(serials, np.arange(1, width))).any():
+            raise InvalidInputError(
+                f"line {lines[bad.argmax()]} must give its row's number, from 1, at index 0, as "
+                "LIBSVM's precomputed format does"
+            )
+    layout = Layout("LIBSVM", width, tuple(serials.astype(int).tolist()))
+    note = "LIBSVM's precomputed format."
+    return Records(K[:, layout.features], y.astype(str), lines, None, layout, (note,))
+
+
+def _spelled(y: Array, options: Options) -> np.ndarray:
+    return np.char.replace(y.astype(str), ".", options.decimal)
+
+
+def _index(key: str, base: int, width: int) -> int:
+    if not (re.fullmatch(r"[0-9]{1,9}", key) and base <= int(key) < width):
+        raise InvalidInputError(
+            f"--features takes this file's indices, {base} to {width - 1}, not {quoted(key)}"
+        )
+    return int(key)
+
+
+def _line_of(X: Matrix, entry: np.intp, lines: Indices) -> int:
+    return int(lines[np.searchsorted(X.indptr, entry, "right") - 1])
+
+
+def _too_wide(line: int) -> TooLargeError:
+    return TooLargeError(
+        f"line {line} has an index above the limit of {LARGEST_INDEX:,}; renumber the features"
+    )

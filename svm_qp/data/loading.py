@@ -1,0 +1,181 @@
+"""`load` a file or a built-in set, and `load_test` a file to go with it."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from ..arrays import Points, frozen
+from ..errors import InvalidInputError, SVMError
+from ..tables import printable
+from .builtin import BUILT_IN
+from .dataset import Dataset, Layout, Recipe, Records
+from .labels import describe_classes, plural, read_labels
+from .libsvm import is_libsvm, read_libsvm
+from .options import Choice, Kind, Options, as_names
+from .scaling import Scaling
+from .text import read_text
+
+
+def load(
+    source: str | Path,
+    *,
+    label: str | int | None = None,
+    features: Choice = None,
+    classes: Choice = None,
+    standardize: bool = False,
+    header: bool | None = None,
+    decimal: str = ".",
+    skip_rows: int = 0,
+    encoding: str = "utf-8-sig",
+    index_base: int | None = None,
+    kind: Kind = "vectors",
+    widen_for: str | Path | None = None,
+) -> Dataset:
+    """Read a table or a LIBSVM file, which may be .gz or .bz2, or make a built-in set.
+
+    Args:
+        label: the label's column, by name or by number from 0. The default is the last.
+        features: the columns to use, or a LIBSVM file's indices. The default is all.
+        classes: keep only the rows with these labels.
+        standardize: give each feature zero mean and unit variance.
+        header: whether the first row names the columns. It is needed only where that is unclear.
+        decimal, skip_rows, encoding: the decimal mark, the lines above the table, the encoding.
+        index_base: a LIBSVM file's first index. The default is 1, unless the file uses 0.
+        kind: "strings" for the string kernels, or "gram" for a precomputed kernel.
+        widen_for: a LIBSVM test file. Features that only it uses become columns of zeros here.
+    """
+    options = Options(
+        kind,
+        None if label is None else str(label).strip(),
+        as_names(features, "--features"),
+        as_names(classes, "--classes"),
+        header,
+        decimal,
+        skip_rows,
+        encoding,
+        index_base,
+    )
+    if standardize and kind != "vectors":
+        raise InvalidInputError("--standardize is for vectors, not strings or a Gram matrix")
+    path = _as_path(source)
+    if os.path.exists(path) and not os.path.isdir(path):
+        name, records = path.name, _read(path, options, widen_for=widen_for)
+    elif (name := str(source).lower().replace("-", "_")) in BUILT_IN:
+        options = replace(options, classes=options.classes or BUILT_IN[name].classes)
+        records = BUILT_IN[name].records(options)
+    else:
+        fault = "is a folder, not a file" if os.path.isdir(path) else "is not a file"
+        raise InvalidInputError(
+            f"{str(source)!r} {fault} or a built-in set; the sets are {', '.join(BUILT_IN)}"
+        )
+
+    with _naming(source):
+        y, kept = read_labels(records, options)
+        X = records.X[kept]
+        if kind == "gram":
+            X = _gram_columns(X, kept)
+    scaling = Scaling.fit(X) if standardize else None
+    return _finish(name, X, y, records, Recipe(options, records.layout, kept, scaling), True)
+
+
+def load_test(path: str | Path, training: Dataset) -> Dataset:
+    """Read a file as ``training`` was read: the same columns, classes and standardisation."""
+    if (recipe := getattr(training, "recipe", None)) is None:
+        raise InvalidInputError("the training set must be a Dataset that load returned")
+    path = _as_path(path)
+    records = _read(path, recipe.options, recipe.layout)
+    with _naming(path):
+        y, kept = read_labels(records, recipe.options, np.unique(training.y).tolist())
+        X = records.X[kept]
+        if recipe.options.kind == "gram":
+            X = _gram_columns(X, recipe.kept)
+    return _finish(path.name, X, y, records, recipe, False)
+
+
+def _as_path(source: Any) -> Path:
+    if not isinstance(source, str | os.PathLike):
+        raise InvalidInputError(f"expected a path or a name, not {type(source).__name__}")
+    return Path(os.path.expanduser(source))
+
+
+def _read(
+    path: Path,
+    options: Options,
+    training: Layout | None = None,
+    widen_for: str | Path | None = None,
+) -> Records:
+    text = read_text(path, options)
+    found = "LIBSVM" if is_libsvm(text) else "table"
+    if found == "LIBSVM" and widen_for is not None and options.kind == "vectors":
+        other = _as_path(widen_for)
+        with _naming(other):
+            other_text, plain = read_text(other, options), replace(options, features=None)
+            width = read_libsvm(other_text, plain).layout.width if is_libsvm(other_text) else 0
+    else:
+        width = 0
+    with _naming(path):
+        if training and training.format != found:
+            raise InvalidInputError(
+                f"it is in {found} format, but the training set is in {training.format} format"
+            )
+        if found == "LIBSVM":
+            return read_libsvm(text, options, training, width)
+        from .table import read_table  # pandas is slow to import
+
+        return read_table(text, options, training)
+
+
+@contextmanager
+def _naming(source: str | Path) -> Iterator[None]:
+    """Put the file's name before the message of any error."""
+    try:
+        yield
+    except SVMError as error:
+        if not str(error).startswith(("cannot read", str(source))):
+            error.args = (f"{source}: {error}",)
+        raise
+
+
+def _gram_columns(K: Points, kept: NDArray[np.bool_]) -> Points:
+    if K.shape[1] != len(kept):
+        raise InvalidInputError(
+            f"a Gram matrix needs a column for each of the {len(kept)} training rows beside the "
+            f"label, but there are {K.shape[1]}"
+        )
+    return K[:, kept]
+
+
+def _finish(
+    name: str, X: Points, y: NDArray[Any], records: Records, recipe: Recipe, training: bool
+) -> Dataset:
+    """Standardise, and say what was read."""
+    options, total = recipe.options, len(records.labels)
+    rows = plural(len(y), "row") + (f" (of {total})" if len(y) < total else "")
+    if options.kind == "vectors":
+        whose = "" if training else " as the training set was"
+        scaled = f"standardised{whose}" if recipe.scaling else "not standardised"
+        content = f"{plural(X.shape[1], 'feature')}, {scaled}"
+    else:
+        content = "strings" if options.kind == "strings" else "kernel values"
+    skipped: Sequence[str] = [f"Skipped {plural(options.skip_rows, 'line')}."] * (
+        options.skip_rows > 0
+    )
+    sentences = (
+        f"{name}: {rows}, {content}.",
+        *skipped,
+        *records.notes,
+        describe_classes(y, training),
+    )
+
+    if recipe.scaling:
+        X = recipe.scaling(X)
+    frozen(X.data if sparse.issparse(X) else X)
+    names = records.feature_names if options.kind == "vectors" else None
+    return Dataset(X, frozen(y), name, names, printable(" ".join(sentences)), recipe=recipe)
