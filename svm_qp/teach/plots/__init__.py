@@ -1,7 +1,30 @@
 """Plots. Each takes solutions and an ``Axes``, solves nothing, and returns the ``Axes``."""
 
+from .agreement import plot_agreement
+from .animation import animate_smo
+from .box import plot_smo_step
+from .geometry import plot_certificate, plot_feature_space, plot_width
+from .losses import plot_losses
 from .margin import plot_margin
 from .multipliers import plot_alphas
+from .paths import plot_alpha_path, plot_nu_bounds
 from .saving import save
+from .trace import plot_convergence, plot_smo_state, replay
 
-__all__ = ["plot_alphas", "plot_margin", "save"]
+__all__ = [
+    "animate_smo",
+    "plot_agreement",
+    "plot_alpha_path",
+    "plot_alphas",
+    "plot_certificate",
+    "plot_convergence",
+    "plot_feature_space",
+    "plot_losses",
+    "plot_margin",
+    "plot_nu_bounds",
+    "plot_smo_state",
+    "plot_smo_step",
+    "plot_width",
+    "replay",
+    "save",
+]

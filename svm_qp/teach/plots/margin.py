@@ -20,6 +20,7 @@ from .points import MOST_VECTOR_POINTS, draw_rows, margin_symbol, marker_scale, 
 from .style import (
     BLUE,
     BOUNDARY,
+    GREEN,
     GREY,
     MARGIN,
     ORANGE,
@@ -31,7 +32,7 @@ from .style import (
     shade,
     short,
 )
-from .window import as_limits, sample, to_scale, window
+from .window import as_limits, frame, sample, to_scale, window
 
 REGIONS = (shade(BLUE, -0.87), shade(BLUE, -0.96), shade(ORANGE, -0.96), shade(ORANGE, -0.87))
 """The tints of f < −ρ, −ρ < f < 0, 0 < f < ρ and ρ < f."""
@@ -74,10 +75,8 @@ def plot_margin(
         names.append("f(x)")
     else:
         _draw_plane(ax, solution, X, grid, np.full_like(f, f.mean()) if flat else f)
-        ax.set_ylim(*limits[1])
-        ax.set_aspect("equal" if to_scale(limits) else "auto")
         notes += [] if to_scale(limits) else ["the two axes have different scales"]
-    ax.set_xlim(*limits[0])
+    frame(ax, limits)
     label_axes(ax, names[0], names[1], heading(solution, *notes))
     if legend:
         lines = line_key(margin_symbol(solution), bool(solution.slack[problem.rows].any()))
@@ -120,7 +119,7 @@ def _draw_line(ax: Axes, solution: Solution, x: Array, grid: Array, f: Array) ->
     edges = (low - pad, -abs(rho), 0, abs(rho), high + pad)
     for bottom, top, colour in zip(edges, edges[1:], REGIONS, strict=False):
         ax.axhspan(bottom, top, color=colour, linewidth=0, zorder=0)
-    ax.plot(grid, f, color=GREY, linewidth=2.5, alpha=0.6, gid="f")
+    ax.plot(grid, f, color=GREEN, linewidth=2.5, gid="f")
     ax.axhline(0, gid="boundary", **BOUNDARY)
     for level in (-rho, rho):
         ax.axhline(level, gid="margins", **MARGIN)
@@ -150,16 +149,17 @@ def _draw_plane(ax: Axes, solution: Solution, X: Array, grid: list[Array], f: Ar
     if rho <= 0:
         return
     margins = level_set([-rho, rho], "margins", MARGIN)
-    with_slack = _with_slack(solution)
+    with_slack, limits = _with_slack(solution), np.array([axis[[0, -1]] for axis in grid])
+    units = np.ones(2) if to_scale(limits) else np.ptp(limits, axis=1)  # "nearest", as it looks
     for sign, margin in zip((-1, 1), margins.get_paths(), strict=True):
         rows = with_slack[y[with_slack] == sign]
         if isinstance(solution.problem.kernel, Linear):
-            w = solution.w
-            ends = X[rows] + np.outer(sign * solution.slack[rows], w / (w @ w))
+            across = solution.w * units**2
+            ends = X[rows] + np.outer(sign * solution.slack[rows], across / (solution.w @ across))
             _draw_slacks(ax, solution, X[rows], ends)
         elif len(margin.vertices):
             # ξ is no distance in this plane, so the segment only points to the nearest margin.
-            _, nearest = KDTree(margin.vertices).query(X[rows])
+            _, nearest = KDTree(margin.vertices / units).query(X[rows] / units)
             _draw_slacks(ax, solution, X[rows], margin.vertices[nearest])
 
 

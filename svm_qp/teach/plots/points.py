@@ -10,6 +10,7 @@ from matplotlib.patches import Patch
 
 from ...arrays import Array
 from ...categories import Category
+from ...problems import Problem
 from ...solution import Solution
 from .style import CLASS_COLOURS, GREY, INK, shade, short
 
@@ -62,10 +63,17 @@ def draw_rows(ax: Axes, solution: Solution, places: Array) -> None:
     draw(solution.free, "free", _ring("free", scale), 5)
 
 
-def class_key(solution: Solution) -> dict[str, Any]:
+def draw_classes(ax: Axes, X: Array, y: Array) -> None:
+    """Draw points that have no solution, and so no categories."""
+    for sign, colour in CLASS_COLOURS.items():
+        look = _marker("o", 6.5, colour, shade(colour, 0.3), 0.7, marker_scale(max(len(y), 1)))
+        ax.plot(*X[y == sign].T, gid=f"class{sign:+d}", zorder=4, **look)
+
+
+def class_key(problem: Problem) -> dict[str, Any]:
     """Legend entries for the two classes."""
     key = {}
-    for (sign, colour), label in zip(CLASS_COLOURS.items(), solution.problem.classes, strict=True):
+    for (sign, colour), label in zip(CLASS_COLOURS.items(), problem.classes, strict=True):
         name = f"y = {sign:+d}".replace("-", "−")
         key[name if label == sign else f"{name}: {short(label)}"] = Patch(color=colour)
     return key
@@ -87,7 +95,7 @@ def row_key(solution: Solution) -> dict[str, Any]:
     problem = solution.problem
     present = [category for category in Category if category in solution.categories[problem.rows]]
     rings = [kind for kind in RINGS if len(getattr(solution, kind))]
-    key = class_key(solution) | marker_key(present, rings, margin_symbol(solution))
+    key = class_key(problem) | marker_key(present, rings, margin_symbol(solution))
     if len(problem.rows) < problem.n:
         key["weight 0, ignored"] = Line2D([], [], **_ignored(1.0))
     return key

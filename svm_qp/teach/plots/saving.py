@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from matplotlib.animation import Animation
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -31,8 +32,14 @@ def image_format(path: str | Path) -> str:
     return suffix
 
 
-def save(plot: Figure | Axes, path: str | Path, *, dpi: float = 150) -> None:
+def save(plot: Figure | Axes | Animation, path: str | Path, *, dpi: float = 150) -> None:
     """Write the whole figure in the format of the file's suffix. It needs no display."""
+    if isinstance(plot, Animation):
+        if Path(path).suffix.lower() != ".gif":
+            raise InvalidInputError(f"cannot write an animation to {path}: end its name in .gif")
+        with replacing(path) as scratch:
+            plot.save(scratch, writer="pillow", dpi=dpi)
+        return
     suffix = image_format(path)
     if not isinstance(plot, Figure | Axes):
         raise InvalidInputError(f"expected a matplotlib Figure or Axes, not {type(plot).__name__}")

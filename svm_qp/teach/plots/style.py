@@ -1,6 +1,6 @@
 """One style for every plot. It is set on each artist, so matplotlib's rcParams stay as they are."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -19,6 +19,14 @@ CLASS_COLOURS = {-1: BLUE, 1: ORANGE}
 BOUNDARY: dict[str, Any] = {"color": INK, "linewidth": 2.0, "linestyle": "-"}
 MARGIN: dict[str, Any] = {"color": INK, "linewidth": 1.2, "linestyle": "--"}
 GUIDE: dict[str, Any] = {"color": GREY, "linewidth": 1.2, "linestyle": ":"}
+
+SERIES: list[dict[str, Any]] = [
+    {"color": GREEN, "linestyle": "-"},
+    {"color": PURPLE, "linestyle": "--"},
+    {"color": INK, "linestyle": "-."},
+    {"color": "#E69F00", "linestyle": ":"},
+]
+"""For curves that are not classes. They differ in dashes too."""
 
 LARGE, MEDIUM, SMALL = 14, 13, 11
 """Font sizes, in points: titles, axis labels, and the rest."""
@@ -41,6 +49,18 @@ def axes_or_new(ax: Axes | None, size: tuple[float, float] = (9.0, 5.2)) -> Axes
     if not isinstance(ax, Axes):
         raise InvalidInputError(f"ax must be one matplotlib Axes, not {type(ax).__name__}")
     return ax
+
+
+def as_solutions(solutions: Any) -> list[Solution]:
+    """One or more solutions, as a list."""
+    if isinstance(solutions, Mapping):
+        solutions = solutions.values()
+    listed = list(solutions) if isinstance(solutions, Iterable) else [solutions]
+    if not listed:
+        raise InvalidInputError("there are no solutions to draw")
+    for solution in listed:
+        require_solution(solution)
+    return listed
 
 
 def require_solution(solution: Any) -> None:
@@ -89,6 +109,12 @@ def setting(problem: Problem) -> str:
     if isinstance(problem, SoftMargin):
         return f"Soft margin, C = {problem.C:.3g}"
     return f"ν-SVM, ν = {problem.nu:.3g}" if isinstance(problem, NuSVM) else "Hard margin"
+
+
+def caveat(solutions: Sequence[Solution]) -> str:
+    """A last line for a title, if any of the solutions is not an optimum."""
+    count = sum(not solution.converged for solution in solutions)
+    return f"\nnot converged: {count} of {len(solutions)} solutions" if count else ""
 
 
 def heading(solution: Solution, *notes: str) -> str:

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 
 from ...arrays import Array, as_matrix, dense
 from ...errors import InvalidInputError
@@ -36,6 +37,13 @@ def to_scale(limits: Array) -> bool:
     """Both features can share a scale, so that distances and right angles look true."""
     spans = np.ptp(limits, axis=1)
     return bool(spans.max() <= MOST_STRETCH * spans.min())
+
+
+def frame(ax: Axes, limits: Array) -> None:
+    """Show this window."""
+    ax.set_xlim(*limits[0])
+    if len(limits) == 2:
+        ax.set(ylim=tuple(limits[1]), aspect="equal" if to_scale(limits) else "auto")
 
 
 def sample(solution: Solution, limits: Array, resolution: int) -> tuple[list[Array], Array]:

@@ -1,0 +1,28 @@
+"""One solver's alphas against another's."""
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from ...errors import InvalidInputError
+from ...solution import Solution
+from .points import draw_rows, row_key
+from .style import GUIDE, as_solutions, axes_or_new, caveat, label_axes, legend_beside
+
+
+def plot_agreement(solution: Solution, reference: Solution, ax: Axes | None = None) -> Axes:
+    """Draw each row's alpha against the reference's. Equal answers lie on the diagonal.
+
+    Where the optimal alpha is not unique, two right answers can leave it.
+    """
+    both = as_solutions([solution, reference])
+    if not np.array_equal(solution.problem.y, reference.problem.y):
+        raise InvalidInputError("the two solutions must be for the same rows")
+    ax, places = axes_or_new(ax), np.c_[reference.alpha, solution.alpha]
+    limits = np.array([-0.06, 1.06]) * (places.max() or 1)
+    (diagonal,) = ax.plot(limits, limits, **GUIDE)
+    draw_rows(ax, solution, places)
+    ax.set(xlim=limits, ylim=limits, aspect="equal")
+    title = f"Largest difference in α: {np.ptp(places, axis=1).max():.1e}{caveat(both)}"
+    label_axes(ax, f"α from {reference.stats.solver}", f"α from {solution.stats.solver}", title)
+    legend_beside(ax, row_key(solution) | {"equal": diagonal})
+    return ax

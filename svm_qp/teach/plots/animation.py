@@ -1,0 +1,34 @@
+"""SMO as a film."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.animation import FuncAnimation
+from matplotlib.axes import Axes
+
+from ...arrays import as_count
+from ...solution import Solution
+from .style import axes_or_new
+from .trace import plot_smo_state, steps_of
+
+
+def animate_smo(
+    solution: Solution, ax: Axes | None = None, *, frames: int = 40, **options: Any
+) -> FuncAnimation:
+    """Play `plot_smo_state` from the start of a traced run to its end.
+
+    A run of more steps than ``frames`` skips some of the late ones, where little moves.
+    `save` writes the film as a GIF, and its ``to_jshtml()`` plays in a notebook.
+    """
+    count = len(steps_of(solution))
+    frames = min(as_count(frames, "frames", least=2), count + 1)
+    skipped = np.linspace(0, 1, frames) ** 4 * (count + 1 - frames)
+    numbers = (np.arange(frames) + skipped.round().astype(int)).tolist()
+    axes = axes_or_new(ax, size=(6.4, 5.0))
+
+    def draw(step: int) -> Any:
+        axes.clear()
+        plot_smo_state(solution, step, axes, **{"legend": False} | options)
+
+    assert axes.figure is not None
+    return FuncAnimation(axes.figure.figure, draw, numbers + [count] * 4, interval=500)
