@@ -15,10 +15,13 @@ from .readable import solve_readable
 from .selection import RULES
 from .start import feasible_start
 
-METHODS = tuple(RULES)
+METHODS = ("fast", *RULES)
 
 READABLE_STEP_CAP = 2_000_000
 """Where a readable SMO ends when ``max_iter`` is None."""
+
+FAST_STEP_CAP = 50_000_000
+"""The same for the fast SMO."""
 
 
 def solve_smo(
@@ -35,7 +38,9 @@ def solve_smo(
     """Solve the dual by sequential minimal optimisation.
 
     Args:
-        method: one of the readable rules "textbook", "max-violation" and "second-order".
+        method: "fast", which is compiled and adds Newton steps, or one of the readable rules
+            "textbook", "max-violation" and "second-order". None means "fast", or "second-order"
+            with ``trace``.
         tol: stop when no pair violates the KKT conditions by more, in units of the margin.
         max_iter, time_limit: stop after this many pair steps or seconds, with a feasible answer.
         warm_start: a solution or an alpha for the same rows, at any C or ν.
@@ -43,14 +48,23 @@ def solve_smo(
         callback: gets a `Progress` about ten times a second, and returns True to stop.
     """
     require_problem(problem)
-    method = method or "second-order"
+    method = method or ("second-order" if trace else "fast")
     if method not in METHODS:
         raise InvalidInputError(f"method must be one of {', '.join(METHODS)}, not {method!r}")
+    if trace and method == "fast":
+        raise InvalidInputError(
+            f"the fast method keeps no trace; leave method out, or use one of {', '.join(RULES)}"
+        )
     tol = as_positive(tol, "tol")
-    steps = READABLE_STEP_CAP if max_iter is None else as_count(max_iter, "max_iter", least=0)
+    cap = FAST_STEP_CAP if method == "fast" else READABLE_STEP_CAP
+    steps = cap if max_iter is None else as_count(max_iter, "max_iter", least=0)
     seconds = math.inf if time_limit in (None, math.inf) else as_positive(time_limit, "time_limit")
+    if method == "fast":  # loading or compiling it is slow, and is not counted as solving
+        from .fast.driver import solve_fast
     budget = Budget(problem, steps, seconds, callback)
 
     require_solvable(problem)
     start = feasible_start(problem, warm_start)
+    if method == "fast":
+        return solve_fast(problem, start, tol, budget)
     return solve_readable(problem, start, method, tol, budget, trace)

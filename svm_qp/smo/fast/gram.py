@@ -1,0 +1,207 @@
+"""Where kernel values come from: the compiled panels, or the kernel's own code behind a cache."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from scipy import sparse
+
+from ...arrays import Array, Indices, Matrix, Points, dense
+from ...kernels.vector import Gaussian, Polynomial
+from ...problems import Problem
+from ...scores import BLOCK_ENTRIES, expand
+from .lanes import whole_lanes
+from .panels import Formula, Sparse, dense_values, sparse_values
+from .products import add_dense_rows
+from .threads import Team
+
+CACHE_BYTES = 2**28
+"""The most memory that cached rows of K take."""
+
+CACHE_PAYS_FROM = 100
+"""A kernel value of fewer multiply-adds than this is quicker to recompute than to keep."""
+
+FORMULA_COST = 16
+"""What exp costs, in multiply-adds."""
+
+MOST_SPARSE_DENSITY = 0.4
+"""Fuller matrices than this are quicker dense, and take little more memory."""
+
+MOST_SPARSE_EXPONENT = 100
+"""‖x‖² + ‖z‖² − 2x·z costs a Gaussian about gamma · ‖x‖² rounding errors. This many will do."""
+
+LINEAR: Formula = (1.0, 0.0, 1)
+
+
+class Gram(ABC):
+    """K(sources, targets). ``cost`` is that of one value, in multiply-adds."""
+
+    cost: float
+
+    @abstractmethod
+    def matrix(self, sources: Indices, targets: Indices) -> Array:
+        """The values, with a row for each source, padded with finite numbers to whole lanes."""
+
+    @abstractmethod
+    def combine(self, sources: Indices, weights: Array, targets: Indices) -> Array:
+        """weights @ K(sources, targets), without holding that matrix."""
+
+
+class PanelGram(Gram):
+    """A formula of the rows of X (the sources) and of Z, which are both dense or both sparse."""
+
+    def __init__(self, formula: Formula, X: Matrix, Z: Matrix, team: Team) -> None:
+        self.team = team
+        self.cost = FORMULA_COST + X.size / X.shape[0]
+        if sparse.issparse(X):
+            x = csr_parts(X), _squared_norms(X)
+            z = x if Z is X else (csr_parts(Z), _squared_norms(Z))
+            self._loop = partial(sparse_values, x[0], z[0], x[1], z[1], X.shape[1], formula)
+        else:
+            self._loop = partial(dense_values, X, Z, formula)
+
+    def matrix(self, sources: Indices, targets: Indices) -> Array:
+        return self._fill(len(sources), sources, np.empty(0), targets)
+
+    def combine(self, sources: Indices, weights: Array, targets: Indices) -> Array:
+        if not len(sources):
+            return np.zeros(len(targets))
+        return self._fill(1, sources, weights, targets)[0, : len(targets)]
+
+    def _fill(self, height: int, sources: Indices, weights: Array, targets: Indices) -> Array:
+        out = np.empty((height, whole_lanes(len(targets))))
+        loop = partial(self._loop, sources, targets, weights, out)
+        self.team.share(loop, len(targets), len(sources) * len(targets) * self.cost)
+        return out
+
+
+class PlainGram(Gram):
+    """Any kernel, by its own code."""
+
+    cost = 10.0 * CACHE_PAYS_FROM
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+
+    def matrix(self, sources: Indices, targets: Indices) -> Array:
+        out = np.zeros((len(sources), whole_lanes(len(targets))))
+        for part in _parts(len(sources), max(len(targets), self.problem.X.shape[-1] // 8)):
+            out[part, : len(targets)] = self.problem.gram(sources[part], targets)
+        return out
+
+    def combine(self, sources: Indices, weights: Array, targets: Indices) -> Array:
+        total = np.zeros(len(targets))
+        for part in _parts(len(sources), len(targets)):
+            K = self.matrix(sources[part], targets)
+            add_dense_rows(K, np.arange(len(K)), weights[part], total)
+        return total
+
+
+class CachedGram(Gram):
+    """Keeps whole rows of a costly K, and drops those that were used longest ago."""
+
+    def __init__(self, inner: Gram, n: int) -> None:
+        self.inner, self.cost, self.everyone = inner, inner.cost, np.arange(n)
+        capacity = min(n, max(1, CACHE_BYTES // (8 * n)))
+        self.values = np.empty((capacity, whole_lanes(n)))
+        self.slot = np.full(n, -1)
+        self.owner, self.last_use = np.full(capacity, -1), np.zeros(capacity, dtype=int)
+
+    def matrix(self, sources: Indices, targets: Indices) -> Array:
+        self._admit(sources, worthwhile=2 * len(targets) > len(self.slot))
+        slots = self.slot[sources]
+        out = np.zeros((len(sources), whole_lanes(len(targets))))
+        out[slots >= 0, : len(targets)] = self.values[np.ix_(slots[slots >= 0], targets)]
+        if (slots < 0).any():
+            out[slots < 0] = self.inner.matrix(sources[slots < 0], targets)
+        return out
+
+    def combine(self, sources: Indices, weights: Array, targets: Indices) -> Array:
+        n = len(self.slot)
+        self._admit(sources, worthwhile=len(self.owner) == n or 2 * len(targets) > n)
+        slots, total = self.slot[sources], np.zeros(n)
+        add_dense_rows(self.values, slots[slots >= 0], weights[slots >= 0], total)
+        return total[targets] + self.inner.combine(sources[slots < 0], weights[slots < 0], targets)
+
+    def _admit(self, sources: Indices, worthwhile: bool) -> None:
+        """Mark the sources as used and, if whole rows are worth their cost, keep those that fit."""
+        slots, now = self.slot[sources], self.last_use.max() + 1
+        self.last_use[slots[slots >= 0]] = now
+        if not worthwhile:
+            return
+        room = len(self.owner) - np.count_nonzero(slots >= 0)
+        missing = sources[slots < 0][:room]
+        places = np.argsort(self.last_use, kind="stable")[: len(missing)]
+        evicted = self.owner[places]
+        self.slot[evicted[evicted >= 0]] = -1
+        self.slot[missing], self.owner[places], self.last_use[places] = places, missing, now
+        for part in _parts(len(missing), len(self.slot)):
+            self.values[places[part]] = self.inner.matrix(missing[part], self.everyone)
+
+
+def kernel_gram(problem: Problem, team: Team) -> Gram:
+    """The quickest source of a kernel without explicit features."""
+    gram = _panel_gram(problem, problem.X, problem.X, team) or PlainGram(problem)
+    return CachedGram(gram, problem.n) if gram.cost >= CACHE_PAYS_FROM else gram
+
+
+def fast_expand(problem: Problem, alpha: Array, Z: Points) -> Array:
+    """Σ αᵢ yᵢ K(xᵢ, z) for each new point z."""
+    support = np.flatnonzero(alpha)
+    with Team() as team:
+        gram = _panel_gram(problem, problem.X[support], Z, team) if len(support) else None
+        if gram is None:
+            return expand(problem, alpha, Z)
+        beta = (alpha * problem.y)[support]
+        return gram.combine(np.arange(len(support)), beta, np.arange(Z.shape[0]))
+
+
+def best_layout(X: Matrix) -> Matrix:
+    """X as a dense or a CSR array, whichever multiplies faster."""
+    if sparse.issparse(X):
+        return X.toarray() if X.nnz > MOST_SPARSE_DENSITY * math.prod(X.shape) else X
+    sample = X[:: max(1, len(X) // 64)]
+    if (
+        X.shape[1] > FORMULA_COST
+        and np.count_nonzero(sample) < MOST_SPARSE_DENSITY * sample.size / 2
+    ):
+        return sparse.csr_array(X)
+    return np.ascontiguousarray(X)
+
+
+def csr_parts(X: Matrix) -> Sparse:
+    """A CSR array as the compiled loops take it."""
+    return X.data, X.indices.astype(np.int64, copy=False), X.indptr.astype(np.int64, copy=False)
+
+
+def _panel_gram(problem: Problem, X: Points, Z: Points, team: Team) -> Gram | None:
+    """K(X, Z) by the compiled loops, if they know the kernel and can evaluate it accurately."""
+    kernel = problem.kernel
+    if type(kernel) is Polynomial:
+        formula = kernel.gamma, kernel.coef0, kernel.degree
+    elif type(kernel) is Gaussian:
+        formula = -kernel.gamma / math.log(2), 0.0, 0
+    else:
+        return None
+    sources = best_layout(X)
+    layout: Callable[[Matrix], Matrix] = sparse.csr_array if sparse.issparse(sources) else dense
+    if type(kernel) is Gaussian and sparse.issparse(sources):  # noqa: SIM102
+        # A target that is much further out than every source has K = 0 whatever the rounding.
+        if kernel.gamma * _squared_norms(sources).max() > MOST_SPARSE_EXPONENT:
+            if max(8 * math.prod(M.shape) for M in (X, Z)) > CACHE_BYTES and sparse.issparse(X):
+                return None
+            sources, layout = dense(X), dense
+    return PanelGram(formula, sources, sources if Z is X else layout(Z), team)
+
+
+def _squared_norms(X: Matrix) -> Array:
+    squares = sparse.csr_array((X.data**2, X.indices, X.indptr), X.shape)
+    return squares @ np.ones(X.shape[1])
+
+
+def _parts(count: int, width: int) -> list[slice]:
+    """Slices of range(count), so that each part of a matrix this wide is small."""
+    height = max(1, BLOCK_ENTRIES // width)
+    return [slice(start, start + height) for start in range(0, count, height)]

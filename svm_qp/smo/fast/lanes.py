@@ -1,0 +1,176 @@
+"""`Lanes`: 32 floats that compiled code treats as one number.
+
+A compiler vectorises a plain loop only when it can prove that it may, and never an argmax or exp.
+Lanes are LLVM's own vector type, which it maps to whatever registers the processor has. They
+support + − * / and the functions below, and a float stands for the same value in every lane.
+"""
+
+import math
+import operator
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, overload, register_model
+
+from .compiling import inlined
+
+LANES = 32
+
+Lanes: TypeAlias = Any
+
+_FLOATS, _BITS = ir.VectorType(ir.DoubleType(), LANES), ir.VectorType(ir.IntType(64), LANES)
+_ORDER = ir.VectorType(ir.IntType(32), LANES)
+
+
+class _LanesType(types.Type):
+    pass
+
+
+_lanes = _LanesType("Lanes")
+register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _FLOATS))
+
+
+def whole_lanes(count: int) -> int:
+    """The count, rounded up to a multiple of `LANES`."""
+    return -(-count // LANES) * LANES
+
+
+def _lanewise(emit: Callable[..., Any], *kinds: Any, result: Any = _lanes) -> tuple[Any, Any]:
+    """An intrinsic's signature and code, where ``emit`` gets every argument as a vector."""
+
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        def vector(value: Any, kind: Any) -> Any:
+            if kind == _lanes:
+                return value
+            number = context.cast(builder, value, kind, types.float64)
+            first = builder.insert_element(_FLOATS(None), number, ir.IntType(32)(0))
+            return builder.shuffle_vector(first, first, _ORDER(None))
+
+        return emit(builder, *map(vector, values, kinds))
+
+    return result(*kinds), generate
+
+
+def _define(symbols: tuple[Any, ...], instruction: str) -> None:
+    @intrinsic
+    def apply(_: Any, a: Any, b: Any) -> Any:
+        return _lanewise(getattr(ir.IRBuilder, instruction), a, b)
+
+    for symbol in symbols:
+        overload(symbol, jit_options={"forceinline": True})(
+            lambda a, b: (lambda a, b: apply(a, b)) if _lanes in (a, b) else None
+        )
+
+
+_define((operator.add, operator.iadd), "fadd")
+_define((operator.sub, operator.isub), "fsub")
+_define((operator.mul, operator.imul), "fmul")
+_define((operator.truediv,), "fdiv")
+
+
+def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    data = context.make_array(signature.args[0])(context, builder, values[0]).data
+    return builder.bitcast(builder.gep(data, [values[1]]), _FLOATS.as_pointer())
+
+
+@intrinsic
+def load(_: Any, array: Any, start: Any) -> Any:
+    """array.flat[start : start + LANES], unchecked."""
+    return _lanes(array, types.int64), lambda c, b, s, v: b.load(_address(c, b, s, v), align=8)
+
+
+@intrinsic
+def store(_: Any, array: Any, start: Any, lanes: Any) -> Any:
+    """array.flat[start : start + LANES] = lanes, unchecked."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        builder.store(values[2], _address(context, builder, signature, values), align=8)
+
+    return types.void(array, types.int64, lanes), generate
+
+
+@intrinsic
+def spread(_: Any, number: Any) -> Any:
+    """The number in every lane."""
+    return _lanewise(lambda _, lanes: lanes, number)
+
+
+@intrinsic
+def counting(_: Any, start: Any) -> Any:
+    """start, start + 1, start + 2, ..."""
+    steps = _FLOATS([float(lane) for lane in range(LANES)])
+    return _lanewise(lambda builder, lanes: builder.fadd(lanes, steps), start)
+
+
+@intrinsic
+def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
+    """a * b + c, in one instruction where there is one."""
+
+    def emit(builder: Any, *lanes: Any) -> Any:
+        kind, name = ir.FunctionType(_FLOATS, [_FLOATS] * 3), f"llvm.fmuladd.v{LANES}f64"
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), lanes)
+
+    return _lanewise(emit, a, b, c)
+
+
+def _choose(builder: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", a, b), then, otherwise)
+
+
+@intrinsic
+def if_greater(_: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
+    """np.where(a > b, then, otherwise)."""
+    return _lanewise(_choose, a, b, then, otherwise)
+
+
+@intrinsic
+def maximum(_: Any, a: Any, b: Any) -> Any:
+    """The larger in each lane; b where a is NaN."""
+    return _lanewise(lambda builder, a, b: _choose(builder, a, b, a, b), a, b)
+
+
+@intrinsic
+def largest(_: Any, lanes: Any) -> Any:
+    """The largest lane, as a float."""
+
+    def emit(builder: Any, best: Any) -> Any:
+        for level in range(1, LANES.bit_length()):
+            partners = _ORDER([lane ^ (LANES >> level) for lane in range(LANES)])
+            other = builder.shuffle_vector(best, best, partners)
+            best = _choose(builder, best, other, best, other)
+        return builder.extract_element(best, ir.IntType(32)(0))
+
+    return _lanewise(emit, lanes, result=types.float64)
+
+
+@intrinsic
+def _add_to_exponent(_: Any, lanes: Any, low_bits: Any) -> Any:
+    def emit(builder: Any, lanes: Any, low_bits: Any) -> Any:
+        exponent = builder.shl(builder.bitcast(low_bits, _BITS), _BITS([52] * LANES))
+        return builder.bitcast(builder.add(builder.bitcast(lanes, _BITS), exponent), _FLOATS)
+
+    return _lanewise(emit, lanes, low_bits)
+
+
+_ROUNDER = 1.5 * 2.0**52
+_SERIES = tuple(math.log(2) ** k / math.factorial(k) for k in range(12, -1, -1))
+_LEAST_POWER = -800.0
+
+
+@inlined
+def exp2(t: Lanes) -> Lanes:
+    """2ᵗ for t up to about 0, as 2ⁿ times the Taylor series of 2ᵗ⁻ⁿ, where n is t rounded.
+
+    Adding `_ROUNDER` pushes t's fraction off the end and leaves n in the low bits. The result
+    stops at 2⁻⁸⁰⁰, which keeps its multiples clear of the slow subnormal numbers.
+    """
+    t = maximum(t, _LEAST_POWER)
+    rounded = t + _ROUNDER
+    fraction = t - (rounded - _ROUNDER)
+    series = spread(_SERIES[0])
+    for k in range(1, len(_SERIES)):
+        series = multiply_add(series, fraction, _SERIES[k])
+    return _add_to_exponent(series, rounded)

@@ -1,0 +1,177 @@
+"""Newton steps on a working set, for the narrow valleys where pair steps zigzag.
+
+The rows of a basis move together, straight to the point where their F are level. If one meets a
+bound on the way, it stops there and leaves. Otherwise the worst violator enters. Where the basis
+has no curvature the ridge makes the step enormous, so that it simply runs to a bound.
+"""
+
+import numpy as np
+
+from ...arrays import Array, Indices
+from .basis import (
+    MARKERS,
+    append_by_cholesky,
+    append_by_gram_schmidt,
+    remove,
+    solve,
+    solve_transposed,
+)
+from .compiling import FLOAT, INT, MATRIX, READ_INDICES, READ_VECTOR, VECTOR, compiled, helper
+from .pairs import moved
+from .products import add_multiple, dot
+
+MOST_IDLE_STEPS = 4
+"""Steps in a row that only correct the rounding of the one before."""
+
+
+@helper
+def _direction(
+    R: Array, Q: Array, rows: Indices, size: int, F: Array, group: Indices, level: Array
+) -> tuple[Array, Array]:
+    """The Newton step d, and u = Rd, which is the same step in the coordinates of Q."""
+    u, d, markers = np.zeros(size), np.zeros(size), np.zeros((MARKERS, size))
+    for j in range(size):
+        u[j] = F[rows[j]] - level[group[rows[j]]]
+        for g in range(MARKERS):
+            markers[g, j] = Q[j, g]
+    solve_transposed(R, size, u)
+    for g in range(MARKERS):  # keep each group's sum: no part of u may lie along a marker
+        norm = dot(markers[g], markers[g])
+        if norm > 0:
+            add_multiple(u, -dot(markers[g], u) / norm, markers[g])
+            if g == 0:
+                add_multiple(markers[1], -dot(markers[0], markers[1]) / norm, markers[0])
+    add_multiple(d, 1.0, u)
+    solve(R, size, d)
+    for g in range(MARKERS):  # what rounding left of the sum goes to the largest entry
+        total, largest, at = 0.0, 0.0, 0
+        for j in range(size):
+            if group[rows[j]] == g:
+                total += d[j]
+                if abs(d[j]) > largest:
+                    largest, at = abs(d[j]), j
+        if largest > 0:
+            d[at] -= total
+    return d, u
+
+
+@helper
+def _ratio_test(
+    d: Array, rows: Indices, change: Array, low: Array, high: Array, length: float
+) -> tuple[float, int]:
+    """How much of d, up to ``length``, fits in the box, and the entry that stops it, or −1."""
+    blocking = -1
+    for j in range(len(d)):
+        room = (high[rows[j]] if d[j] > 0 else low[rows[j]]) - change[rows[j]]
+        if abs(room) < length * abs(d[j]):
+            length, blocking = room / d[j], j
+    return length, blocking
+
+
+@helper
+def _worst_violator(
+    F: Array, change: Array, low: Array, high: Array, group: Indices, level: Array
+) -> tuple[float, int]:
+    """The largest violation by a pair, and that pair's row which is further from the level."""
+    worst, row = -np.inf, 0
+    for g in range(MARKERS):
+        top, bottom, i, j = -np.inf, np.inf, 0, 0
+        for k in range(len(F)):
+            if F[k] > top and change[k] < high[k] and group[k] == g:
+                top, i = F[k], k
+            if F[k] < bottom and change[k] > low[k] and group[k] == g:
+                bottom, j = F[k], k
+        if top - bottom > worst:
+            worst, row = top - bottom, i if top - level[g] > level[g] - bottom else j
+    return worst, row
+
+
+@compiled(
+    MATRIX, MATRIX, VECTOR, VECTOR, VECTOR, READ_VECTOR, READ_VECTOR, READ_INDICES,
+    FLOAT, FLOAT, INT,
+)  # fmt: skip
+def newton_steps(
+    K: Array,
+    points: Array,
+    w_change: Array,
+    F: Array,
+    change: Array,
+    low: Array,
+    high: Array,
+    group: Indices,
+    marker: float,
+    target: float,
+    most: int,
+) -> int:
+    """Step until no pair violates by more than ``target``, or ``most`` times. Returns the count.
+
+    It takes either K or the features ``points``; the other is empty. With features it also sums
+    the steps in ``w_change``, which has digits that Σ change · φ would cancel.
+    """
+    count, width = len(F), points.shape[1]
+    capacity = min(count, 2 * (width + MARKERS)) if width else count
+    R, rows = np.zeros((capacity, capacity)), np.zeros(capacity, np.int64)
+    Q = np.zeros((capacity, MARKERS + (width + count if width else 0)))
+    level = np.zeros(MARKERS)
+
+    size = steps = idle = offered = np.int64(0)
+    entering = np.int64(-1)
+    while steps < most and idle < MOST_IDLE_STEPS:
+        # First the free rows are offered, and those that are independent stay.
+        starting = offered < count
+        if starting:
+            entering = offered if low[offered] < 0 < high[offered] else -1
+            offered += 1
+        if entering >= 0 and size < capacity:
+            rows[size] = entering
+            if width:
+                independent = append_by_gram_schmidt(R, Q, rows, size, points, group, marker)
+            else:
+                independent = append_by_cholesky(R, Q, rows, size, K, group, marker)
+            size += independent or not starting
+        entering = -1
+        if starting:
+            continue
+
+        for j in range(size):
+            level[group[rows[j]]] = F[rows[j]]
+        d, u = _direction(R, Q, rows, size, F, group, level)
+        drop, along, length = np.zeros(count), np.zeros(width), 1.0
+        if width:
+            for j in range(size):
+                add_multiple(along, u[j], Q[j, MARKERS:])
+            for k in range(count):
+                drop[k] = dot(along, points[k])
+        else:
+            slope = curvature = 0.0
+            for j in range(size):
+                add_multiple(drop, d[j], K[rows[j]])
+            for j in range(size):
+                slope += d[j] * (F[rows[j]] - level[group[rows[j]]])
+                curvature += d[j] * drop[rows[j]]
+            if curvature > slope > 0:  # the factor is off; stop at the peak
+                length = slope / curvature
+        if not np.isfinite(dot(u, u)):
+            break
+
+        length, blocking = _ratio_test(d, rows, change, low, high, length)
+        for j in range(size):
+            k = rows[j]
+            change[k] = moved(change[k], length * d[j], low[k], high[k])
+        add_multiple(F, -length, drop)
+        add_multiple(w_change, length, along)
+        steps += 1
+        if blocking >= 0:
+            remove(R, Q, rows, size, blocking)
+            size -= 1
+            continue
+
+        for j in range(size):
+            level[group[rows[j]]] = F[rows[j]]
+        violation, entering = _worst_violator(F, change, low, high, group, level)
+        if violation <= target:
+            break
+        for j in range(size):
+            entering = -1 if rows[j] == entering else entering
+        idle = idle + 1 if entering < 0 or size == capacity else 0
+    return steps

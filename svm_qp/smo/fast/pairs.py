@@ -1,0 +1,116 @@
+"""Pair steps on a working set: the readable SMO's second-order rule, `LANES` rows at a time."""
+
+import numpy as np
+
+from ...arrays import Array, Indices
+from ...tolerances import EPS
+from .compiling import FLOAT, INT, READ_INDICES, READ_MATRIX, READ_VECTOR, VECTOR, compiled, inlined
+from .lanes import (
+    LANES,
+    Lanes,
+    counting,
+    if_greater,
+    largest,
+    load,
+    maximum,
+    multiply_add,
+    spread,
+    store,
+)
+
+TINY = float(np.finfo(float).tiny)
+
+
+@inlined
+def moved(change: float, by: float, low: float, high: float) -> float:
+    """change + by, or the bound itself where that is within rounding of it."""
+    bound = high if by > 0 else low
+    reached = abs(bound - change) - abs(by) <= 4 * EPS * (abs(change) + abs(by))
+    return bound if reached and by != 0 else change + by
+
+
+@inlined
+def _argmax(best: Lanes, where: Lanes) -> tuple[int, float]:
+    """The overall winner, from each lane's best value and the row where it was seen."""
+    top = largest(best)
+    return int(largest(if_greater(top, best, 0.0, where))), top
+
+
+@inlined
+def _update_and_find_top(
+    F: Array, K: Array, i: int, j: int, step: float, rise: Array, offset: int
+) -> tuple[int, float]:
+    """Apply the last step to F, and in the same pass find the highest F that can rise."""
+    width = K.shape[1]
+    best, where, rows = spread(-np.inf), spread(0.0), counting(0.0)
+    for k in range(0, width, LANES):
+        new = multiply_add(load(K, j * width + k) - load(K, i * width + k), step, load(F, k))
+        store(F, k, new)
+        value = new + load(rise, offset + k)
+        where, best = if_greater(value, best, rows, where), maximum(value, best)
+        rows = rows + float(LANES)
+    return _argmax(best, where)
+
+
+@inlined
+def _find_partner(
+    F: Array, K: Array, diagonal: Array, i: int, top: float, fall: Array, offset: int
+) -> tuple[int, float]:
+    """The row that gains most by falling as i rises, and the largest violation by any pair."""
+    width = K.shape[1]
+    best, where, rows, steepest = spread(0.0), spread(0.0), counting(0.0), spread(0.0)
+    for k in range(0, width, LANES):
+        slope = maximum(top - load(F, k) + load(fall, offset + k), 0.0)
+        eta = multiply_add(load(K, i * width + k), -2.0, load(diagonal, k) + diagonal[i])
+        gain = slope * (slope / maximum(eta, EPS * diagonal[i] + TINY))
+        where, best = if_greater(gain, best, rows, where), maximum(gain, best)
+        steepest, rows = maximum(slope, steepest), rows + float(LANES)
+    return _argmax(best, where)[0], largest(steepest)
+
+
+@compiled(READ_MATRIX, VECTOR, VECTOR, READ_VECTOR, READ_VECTOR, READ_INDICES, INT, FLOAT, INT)
+def pair_steps(
+    K: Array,
+    F: Array,
+    change: Array,
+    low: Array,
+    high: Array,
+    group: Indices,
+    groups: int,
+    target: float,
+    most: int,
+) -> int:
+    """Step until no pair violates by more than ``target``, or ``most`` times. Returns the count.
+
+    ``rise`` and ``fall`` hold, for each group, 0 where a row can move that way and −inf elsewhere.
+    Adding them masks a search without a branch. The groups take turns.
+    """
+    size, width = K.shape
+    diagonal, padded = np.zeros(width), np.zeros(width)
+    rise, fall = np.full(groups * width, -np.inf), np.full(groups * width, -np.inf)
+    for k in range(size):
+        diagonal[k], padded[k] = K[k, k], F[k]
+        rise[group[k] * width + k] = 0.0 if change[k] < high[k] else -np.inf
+        fall[group[k] * width + k] = 0.0 if change[k] > low[k] else -np.inf
+
+    count = content = offset = i = j = 0
+    step = 0.0
+    while True:
+        offset = (offset + width) % (groups * width)
+        i, top = _update_and_find_top(padded, K, i, j, step, rise, offset)
+        if count == most or content == groups:
+            break
+        j, violation = _find_partner(padded, K, diagonal, i, top, fall, offset)
+        if not (violation > target and top + fall[offset + j] > padded[j]):
+            step, content = 0.0, content + 1
+            continue
+        eta = max(diagonal[i] + diagonal[j] - 2 * K[i, j], EPS * diagonal[i] + TINY)
+        step = min((top - padded[j]) / eta, high[i] - change[i], change[j] - low[j])
+        for k, by in ((i, step), (j, -step)):
+            change[k] = moved(change[k], by, low[k], high[k])
+            rise[offset + k] = 0.0 if change[k] < high[k] else -np.inf
+            fall[offset + k] = 0.0 if change[k] > low[k] else -np.inf
+        count, content = count + 1, 0
+    for k in range(size):
+        F[k] = padded[k]
+    return count

@@ -1,0 +1,193 @@
+"""What the fast SMO keeps between rounds.
+
+It works in β = yα, with low ≤ β ≤ high, and F = the dual's gradient in β. Then no step needs to
+know a label: raising βᵢ and lowering βⱼ gains at the rate Fᵢ − Fⱼ, and β is optimal when no row
+that can rise has a higher F than one of its group that can fall. All rows are one group, except
+that for ν each class is a group, and keeps its own sum.
+"""
+
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from ...arrays import Array, Indices, dense
+from ...problems import NuSVM, Problem
+from ...tolerances import EPS
+from .gram import LINEAR, Gram, PanelGram, best_layout, csr_parts, kernel_gram
+from .products import add_dense_rows, add_sparse_rows, dense_dots, sparse_dots
+from .threads import Team
+
+MOST_NEWTON_FEATURES = 300
+"""Newton steps work from the features up to this many, and from K beyond."""
+
+
+@dataclass
+class Block:
+    """A working set's own copy of the problem, in terms of the change to β.
+
+    A change far below β's last digit still counts there, and still reaches F and w.
+    """
+
+    rows: Indices
+    F: Array
+    low: Array
+    high: Array
+    group: Indices
+    change: Array
+    w_change: Array | None = None
+
+
+class State(ABC):
+    """β, and F at the ``active`` rows. The others are asleep, and their F is out of date.
+
+    Attributes:
+        linear: the dual's linear term, so that F = linear − Kβ.
+        travel: Σ |change| ‖φ‖ since F was last computed afresh, which measures F's drift.
+    """
+
+    gram: Gram
+
+    def __init__(self, problem: Problem, alpha: Array) -> None:
+        y, upper = problem.y, problem.upper
+        self.problem, self.beta = problem, alpha * y
+        self.low, self.high = np.where(y < 0, -upper, 0.0), np.where(y > 0, upper, 0.0)
+        self.lengths = np.sqrt(np.maximum(problem.diagonal, 0))
+        self.radius = float(self.lengths[problem.rows].max())
+        if isinstance(problem, NuSVM):
+            self.group, self.totals = (y > 0).astype(np.int64), [-problem.nu / 2, problem.nu / 2]
+            self.linear = np.zeros(problem.n)
+        else:
+            self.group, self.totals = np.zeros(problem.n, np.int64), [0.0]
+            # y plus any constant will do. At a tiny C only the heavier class has a choice to
+            # make, and a 0 there keeps Kβ from being rounded away.
+            self.linear = y - math.copysign(1, (y * problem.sample_weight).sum())
+        self.F = self.linear.copy()
+        self.recompute()
+
+    @property
+    def alpha(self) -> Array:
+        return np.abs(self.beta)
+
+    @property
+    def awake(self) -> bool:
+        """F is up to date at every row."""
+        return len(self.active) == len(self.problem.rows)
+
+    @property
+    def noise(self) -> float:
+        """A bound on the rounding of Kβ."""
+        return float(EPS * self.radius * (self.alpha * self.lengths).sum())
+
+    @property
+    def drift(self) -> float:
+        """A bound on the rounding that updates have left in F."""
+        return EPS * self.radius * self.travel
+
+    def block(self, rows: Indices) -> Block:
+        beta = self.beta[rows]
+        low, high = self.low[rows] - beta, self.high[rows] - beta
+        return Block(rows, self.F[rows], low, high, self.group[rows], np.zeros(len(rows)))
+
+    def apply(self, block: Block) -> None:
+        """Take over a block's changes. A row that has reached its bound gets the bound itself."""
+        changed = np.flatnonzero(block.change)
+        rows, change = block.rows[changed], block.change[changed]
+        low, high = self.low[rows], self.high[rows]
+        beta = np.minimum(np.maximum(self.beta[rows] + change, low), high)
+        beta = np.where(change == block.low[changed], low, beta)
+        self.beta[rows] = np.where(change == block.high[changed], high, beta)
+        self.travel += float((np.abs(change) * self.lengths[rows]).sum())
+        self._update(rows, change, block.w_change)
+
+    def recompute(self) -> None:
+        """Compute F afresh from β, at every row."""
+        support = np.flatnonzero(self.beta)
+        self.active, self.travel = self.problem.rows, 0.0
+        self._reset()
+        self._update(support, self.beta[support], None)
+
+    def points(self, rows: Indices) -> Array | None:
+        """φ at these rows, if Newton steps should work from it."""
+        return None
+
+    def keep_awake(self, active: Indices, sleepers: Indices) -> None:
+        """Stop updating F at the sleepers."""
+        self.active = active
+
+    @abstractmethod
+    def wake(self) -> None:
+        """Make every row active, and bring its F up to date."""
+
+    @abstractmethod
+    def _reset(self) -> None:
+        """Go back to β = 0."""
+
+    @abstractmethod
+    def _update(self, rows: Indices, change: Array, w_change: Array | None) -> None:
+        """Carry a change of β into F at the active rows."""
+
+
+class KernelState(State):
+    """Updates F from rows of K. A sleeper catches up at once on all that changed while it slept."""
+
+    def __init__(self, problem: Problem, alpha: Array, team: Team) -> None:
+        self.gram = kernel_gram(problem, team)
+        self._asleep: list[tuple[Indices, Indices, Array]] = []
+        super().__init__(problem, alpha)
+
+    def keep_awake(self, active: Indices, sleepers: Indices) -> None:
+        self._asleep.append((sleepers, active, self.beta[active]))
+        self.active = active
+
+    def wake(self) -> None:
+        for sleepers, others, before in self._asleep:
+            change = self.beta[others] - before
+            self.F[sleepers] -= self.gram.combine(
+                others[change != 0], change[change != 0], sleepers
+            )
+        self.active, self._asleep = self.problem.rows, []
+
+    def _reset(self) -> None:
+        self.F, self._asleep = self.linear.copy(), []
+
+    def _update(self, rows: Indices, change: Array, w_change: Array | None) -> None:
+        self.F[self.active] -= self.gram.combine(rows, change, self.active)
+
+
+class FeatureState(State):
+    """Keeps w = Σ β φ, so that F costs one dot product a row, however many rows changed."""
+
+    def __init__(self, problem: Problem, alpha: Array, team: Team) -> None:
+        self.features = X = best_layout(problem.features)
+        self.gram = PanelGram(LINEAR, X, X, team)
+        self._rows, self._dots, self._add = (
+            (csr_parts(X), sparse_dots, add_sparse_rows)
+            if sparse.issparse(X)
+            else (X, dense_dots, add_dense_rows)
+        )
+        super().__init__(problem, alpha)
+
+    def points(self, rows: Indices) -> Array | None:
+        return dense(self.features[rows]) if len(self.w) <= MOST_NEWTON_FEATURES else None
+
+    def wake(self) -> None:
+        self.active = self.problem.rows
+        self._score()
+
+    def _reset(self) -> None:
+        self.w = np.zeros(self.features.shape[1])
+
+    def _update(self, rows: Indices, change: Array, w_change: Array | None) -> None:
+        if w_change is None:
+            w_change = np.zeros(len(self.w))
+            self._add(self._rows, rows, change, w_change)
+        self.w += w_change
+        self._score()
+
+    def _score(self) -> None:
+        scores = np.empty(len(self.active))
+        self._dots(self._rows, self.active, self.w, scores)
+        self.F[self.active] = self.linear[self.active] - scores
