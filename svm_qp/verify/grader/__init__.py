@@ -1,0 +1,1 @@
+"""Put anyone's solver through a suite of problems, and name its bug."""

@@ -1,0 +1,136 @@
+"""The problems that a solver must get right.
+
+Coordinates are multiples of 1/16, so linear and polynomial kernel values are exact even in a
+single-precision cache, and C is small enough for pair steps alone to converge quickly.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import Any
+
+import numpy as np
+
+from ...arrays import Array
+from ...kernels.vector import Gaussian, Polynomial
+from ...problems import SoftMargin
+
+
+class Group(StrEnum):
+    """What sets a problem apart. Each group differs from `PLAIN` in one way only."""
+
+    PLAIN = "plain"
+    DUPLICATES = "duplicates"
+    RESCALED = "rescaled"
+    KERNEL = "kernel"
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A named problem, or the part of it in ``rows``."""
+
+    name: str
+    group: Group
+    problem: SoftMargin
+    rows: tuple[int, ...] | None = None
+
+    def part(self, rows: Sequence[int]) -> "Trial":
+        """Some rows of a whole trial."""
+        whole, kept = self.problem, list(rows)
+        problem = SoftMargin(whole.X[kept], whole.y[kept], whole.C, whole.kernel)
+        return replace(self, problem=problem, rows=tuple(rows))
+
+
+def build_suite(seed: int, linear_only: bool = False) -> list[Trial]:
+    """The trials, with the plain ones first: they are the control for the other groups."""
+    rng = np.random.default_rng(seed)
+    plain = dict(_plain(rng))
+    groups = {
+        Group.PLAIN: plain,
+        Group.DUPLICATES: dict(_duplicates(rng)),
+        Group.RESCALED: dict(_rescaled(plain)),
+        Group.KERNEL: {} if linear_only else dict(_kernels(rng)),
+    }
+    return [
+        Trial(name, group, problem)
+        for group, problems in groups.items()
+        for name, problem in problems.items()
+    ]
+
+
+Named = Iterator[tuple[str, SoftMargin]]
+
+
+def _plain(rng: np.random.Generator) -> Named:
+    five = [[1, 2], [2, 3], [3, 3], [2, 1], [3, 2]], [1, 1, 1, -1, -1]
+    yield "two-points", SoftMargin([[1, 1], [3, 2]], [-1, 1], C=10)
+    yield "two-points-at-C", SoftMargin([[3, 2], [2, 2]], [1, -1], C=0.5)
+    yield "three-points", SoftMargin([[3, 3], [4, 3], [1, 1]], [1, 1, -1], C=10)
+    yield "three-on-the-margin", SoftMargin([[-1, 0], [1, 0], [1, 1]], [-1, 1, 1], C=10)
+    yield "square", SoftMargin([[1, 1], [1, -1], [-1, 1], [-1, -1]], [1, 1, -1, -1], C=10)
+    yield "none-free", SoftMargin([[0], [1], [3], [7]], [-1, -1, 1, 1], C=1 / 128)
+    yield "five-points", SoftMargin(*five, C=10)
+    yield "five-points-one-at-C", SoftMargin(*five, C=1)
+    yield "five-points-small-C", SoftMargin(*five, C=0.25)
+    yield "w-is-zero", SoftMargin([[-3], [-1], [2], [4], [0], [1]], [1, 1, 1, 1, -1, -1], C=1)
+    line = [[9], [0], [1], [2], [3], [6], [7], [8], [5]]
+    yield "outlier", SoftMargin(line, [-1, -1, -1, -1, -1, 1, 1, 1, 1], C=1)
+    # A stale cache or an alpha left just off its bound shows on about one problem in ten.
+    for number in range(30):
+        X, y = _clouds(rng, n=10 + number, features=2 + 3 * (number % 5 == 4))
+        yield f"random-{number + 1}", SoftMargin(X, y, C=(0.03, 0.3, 0.7, 1.9)[number % 4])
+    yield "overlap-40", SoftMargin(*_clouds(rng, 40, distance=1), C=1)
+    yield "separable-60", SoftMargin(*_clouds(rng, 60, distance=8), C=10)
+    yield "overlap-200", SoftMargin(*_clouds(rng, 200, features=4), C=0.1)
+
+
+def _duplicates(rng: np.random.Generator) -> Named:
+    yield "one-point-both-labels", SoftMargin([[1, 2], [1, 2]], [1, -1], C=1)
+    yield "both-labels", SoftMargin([[0, 0], [1, 2], [1, 2], [3, 3]], [-1, -1, 1, 1], C=2)
+    line = [[0], [1], [1], [1], [3], [3], [6]]
+    yield "repeated-rows", SoftMargin(line, [-1, -1, -1, -1, 1, 1, 1], C=0.3)
+    X, y = _clouds(rng, 20)
+    yield "random-repeats", SoftMargin(np.r_[X, X[:10]], np.r_[y, y[:5], -y[5:10]], C=0.7)
+
+
+def _rescaled(plain: dict[str, SoftMargin]) -> Named:
+    """Plain problems in other units: X times s and C over s² divides alpha by s², and no more."""
+    for name, suffix, scale in (
+        ("three-points", "times-1000", 1000),
+        ("three-points", "over-1024", 1 / 1024),
+        ("five-points-one-at-C", "times-1024", 1024),
+        ("overlap-40", "times-1024", 1024),
+    ):
+        twin = plain[name]
+        yield f"{name}-{suffix}", SoftMargin(twin.X * scale, twin.y, C=twin.C / scale**2)
+
+
+def _kernels(rng: np.random.Generator) -> Named:
+    xor: Any = [[-1, -1], [-1, 1], [1, -1], [1, 1]], [-1, 1, 1, -1]
+    yield (
+        "gaussian-three-points",
+        SoftMargin([[0, 0], [1, 1], [3, 1]], [1, -1, 1], 4, Gaussian(0.5)),
+    )
+    yield "polynomial-xor", SoftMargin(*xor, C=10, kernel=Polynomial(2))
+    line = [[-1.5], [-1], [0], [0.5], [1]]
+    yield "polynomial-line", SoftMargin(line, [1, 1, -1, -1, 1], C=10, kernel=Polynomial(2))
+
+    for number in range(8):
+        kernel = Polynomial(2, gamma=0.25) if number % 4 == 3 else Gaussian((0.5, 2)[number % 2])
+        problem = SoftMargin(*_clouds(rng, 12 + 4 * number), (0.3, 1, 3)[number % 3], kernel)
+        yield f"{type(kernel).__name__.lower()}-random-{number + 1}", problem
+    yield "gaussian-300", SoftMargin(*_clouds(rng, 300, distance=2.5), 1, Gaussian(0.5))
+
+
+def _clouds(
+    rng: np.random.Generator, n: int, features: int = 2, distance: float = 2.0
+) -> tuple[Array, Array]:
+    """n distinct points from two Gaussian clouds of unequal size, off the origin so that b ≠ 0."""
+    positives = rng.integers(n // 4, n - n // 4)
+    y = rng.permutation(np.where(np.arange(n) < positives, 1.0, -1.0))
+    centres = 0.5 + y[:, None] * distance / 2 / np.sqrt(features)
+    X, redraw = np.empty((n, features)), np.arange(n)
+    while redraw.size:
+        X[redraw] = np.round(16 * rng.normal(centres[redraw], size=(len(redraw), features))) / 16
+        redraw = np.setdiff1d(np.arange(n), np.unique(X, axis=0, return_index=True)[1])
+    return X, y
