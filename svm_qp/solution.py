@@ -16,7 +16,7 @@ from .levels import Interval, Levels, find_levels
 from .problems import NuSVM, Problem
 from .scores import Scores, evaluate, expand
 from .status import Stats, Status
-from .tables import Block, Report, Table, listing
+from .tables import Block, Report, Table
 from .tolerances import ALPHA_DUST, CHECK_TOL
 
 
@@ -216,6 +216,7 @@ class Solution(Report):
     def summary(self) -> dict[str, Any]:
         """The figures that the printed table shows."""
         low, high = self.b_interval
+        w = self.w if self.problem.kernel.explicit else np.zeros(0)
         return {
             "status": str(self.status),
             "primal objective": f"{self.primal_objective:.9g}",
@@ -225,7 +226,7 @@ class Solution(Report):
             "b": self.b,
             **({"b interval": f"[{low:.6g}, {high:.6g}]"} if low < high else {}),
             **({"rho": self.rho} if isinstance(self.problem, NuSVM) else {}),
-            **({"w": listing(self.w, 3)} if self.problem.kernel.explicit else {}),
+            **{f"w[{j}] of {len(w)}": weight for j, weight in enumerate(w[:3])},
             "margin": self.margin,
             "support vectors": len(self.support),
             "  free": len(self.free),

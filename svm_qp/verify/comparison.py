@@ -1,0 +1,198 @@
+"""`compare`: the primal, the dual and SMO side by side, and a verdict."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..answer import as_answer
+from ..arrays import as_positive
+from ..errors import InvalidInputError, TooLargeError
+from ..kkt import KKTReport
+from ..problems import Problem, require_problem
+from ..qp.geometry import require_size
+from ..qp.solve import solve_dual, solve_primal
+from ..smo.solve import solve_smo
+from ..solution import Solution
+from ..status import Callback, Status
+from ..tables import Block, Report, Table
+from ..tolerances import CHECK_TOL, REFERENCE_TOL, SMO_TOL
+from .differences import Finding, find_differences
+
+SHOWN_ALPHAS = 12
+
+
+class Outcome(StrEnum):
+    AGREE = "agree"
+    DISAGREE = "disagree"
+    INCONCLUSIVE = "inconclusive"  # a solver stopped short and said so, or float64 cannot tell
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison(Report):
+    """Answers to one problem, under the keys "primal", "dual" and "smo", judged at ``tol``."""
+
+    problem: Problem
+    solutions: Mapping[str, Solution]
+    tol: float
+
+    @cached_property
+    def reports(self) -> Mapping[str, KKTReport]:
+        """The judge's report on each answer. No reference is held to more than it claims."""
+        tols = dict.fromkeys(self.solutions, max(self.tol, REFERENCE_TOL)) | {"smo": self.tol}
+        return {key: s.check(tols[key]) for key, s in self.solutions.items()}
+
+    @cached_property
+    def findings(self) -> tuple[Finding, ...]:
+        """How the answers that claim to be optimal differ from the first that is."""
+        right = [key for key in ("dual", "primal", "smo") if self.reports.get(key)]
+        others = [key for key in self.solutions if key not in [*right[:1], *self._unfinished]]
+        if not (right and others):
+            return ()
+        judged = [(self.solutions[key], self.reports[key]) for key in others]
+        return find_differences(self.solutions[right[0]], judged)
+
+    @property
+    def outcome(self) -> Outcome:
+        if self._wrong or not all(finding.ok for finding in self.findings):
+            return Outcome.DISAGREE
+        return Outcome.INCONCLUSIVE if self._unfinished else Outcome.AGREE
+
+    @property
+    def agree(self) -> bool:
+        """Every answer passes the judge, and they differ only where right answers can."""
+        return self.outcome == Outcome.AGREE
+
+    ok = agree
+
+    def __bool__(self) -> bool:
+        return self.agree
+
+    @property
+    def verdict(self) -> str:
+        """The outcome and its reasons, in words."""
+        name = {key: solution.stats.solver for key, solution in self.solutions.items()}
+        if len(self.solutions) == 1:
+            return self.reports["smo"].verdict
+        if self.agree:
+            return f"All three agree: each is optimal to {self.tol:g} of the margin."
+        reasons = [f"{name[key]}: {self.reports[key].verdict}" for key in self._wrong]
+        for key in self._unfinished:
+            status = self.solutions[key].status
+            status = Status.PRECISION_LIMIT if status == Status.OPTIMAL else status
+            reasons.append(f"{name[key]} did not finish ({status}): {status.meaning}.")
+        lead = "The answers disagree." if self.outcome == Outcome.DISAGREE else "Inconclusive."
+        return "\n".join([lead, *reasons])
+
+    @cached_property
+    def _unfinished(self) -> list[str]:
+        """The answers that fail without having claimed to be optimal."""
+        return [
+            key
+            for key, report in self.reports.items()
+            if not report.ok
+            and (report.undecided or self.solutions[key].stats.stop != Status.OPTIMAL)
+        ]
+
+    @property
+    def _wrong(self) -> list[str]:
+        failed = (key for key, report in self.reports.items() if not report.ok)
+        return [key for key in failed if key not in self._unfinished]
+
+    def blocks(self) -> Sequence[Block]:
+        names = [solution.stats.solver for solution in self.solutions.values()]
+        summaries = [solution.summary() for solution in self.solutions.values()]
+        figures = dict.fromkeys(key for summary in summaries for key in summary)
+        blocks: list[Block] = [
+            repr(self.problem),
+            Table(("", *names), [(key, *(s.get(key) for s in summaries)) for key in figures]),
+            Table(("KKT residual", *names), self._residual_rows()),
+            *self._alpha_blocks(names),
+        ]
+        if self.findings:
+            rows = [(finding.subject, finding.text) for finding in self.findings]
+            blocks.append(Table(("compared", "finding"), rows, text_columns=2))
+        for key in self._wrong:
+            blocks += self.reports[key].worst_blocks()
+        return [*blocks, self.verdict]
+
+    def _residual_rows(self) -> list[tuple[str, ...]]:
+        columns = [report.conditions[:-1] for report in self.reports.values()]
+        return [
+            (
+                row[0].name,
+                *(
+                    "by construction"
+                    if c.by_construction
+                    else f"{'' if c.ok else 'FAILS '}{c.residual:.1e}"
+                    for c in row
+                ),
+            )
+            for row in zip(*columns, strict=True)
+        ]
+
+    def _alpha_blocks(self, names: list[str]) -> list[Block]:
+        """Every alpha of a small problem; of a large one, the few that differ most."""
+        alphas = np.array([solution.alpha for solution in self.solutions.values()])
+        rows, title = np.arange(self.problem.n), "alpha of row"
+        if self.problem.n > SHOWN_ALPHAS:
+            rows = np.sort(np.argsort(-np.ptp(alphas, axis=0), kind="stable")[:3])
+            title = "alphas that differ most"
+        table = Table((title, *names), [(i, *(f"{a:.9g}" for a in alphas[:, i])) for i in rows])
+        return [table] if len(names) > 1 else []
+
+
+def compare(
+    problem: Problem,
+    method: str | None = None,
+    answer: Any = None,
+    tol: float | None = None,
+    *,
+    max_iter: int | None = None,
+    time_limit: float | None = None,
+    max_rows: int | None = None,
+    callback: Callback | None = None,
+) -> Comparison:
+    """Solve the primal, the dual and by SMO, and judge all three.
+
+    Args:
+        method, max_iter: passed to `solve_smo`.
+        answer: the caller's own ``(alpha, b)``, or a `Solution`, to stand in SMO's place.
+        tol: what SMO aims for and the judge demands, in units of the margin. By default SMO aims
+            for 1e-8 and the judge demands 1e-6.
+        time_limit: seconds for each solver.
+        max_rows: replaces the reference's limit on rows.
+    """
+    require_problem(problem)
+    require_size(problem, max_rows)
+    judge_tol = CHECK_TOL if tol is None else as_positive(tol, "tol")
+    if answer is None:
+        smo = solve_smo(problem, method, tol or SMO_TOL, max_iter, time_limit, callback=callback)
+    else:
+        smo = _as_solution(problem, answer, judge_tol)
+    solutions = {
+        key: solve(problem, max_rows=max_rows, time_limit=time_limit, callback=callback)
+        for key, solve in (("primal", solve_primal), ("dual", solve_dual))
+    }
+    return Comparison(problem, solutions | {"smo": smo}, judge_tol)
+
+
+def beside_reference(answer: Solution, **limits: Any) -> Comparison:
+    """`compare` an answer at its own tolerance, or past the reference's limit, judge it alone."""
+    try:
+        return compare(answer.problem, answer=answer, tol=answer.tol, **limits)
+    except TooLargeError:
+        return Comparison(answer.problem, {"smo": answer}, answer.tol)
+
+
+def _as_solution(problem: Problem, answer: Any, tol: float) -> Solution:
+    if isinstance(answer, Solution):
+        if answer.problem is problem:
+            return answer
+        answer = answer.alpha, answer.b
+    if not (isinstance(answer, tuple | list) and len(answer) in (2, 3) and np.ndim(answer[0])):
+        raise InvalidInputError("answer must be the pair (alpha, b), where b may be None")
+    return as_answer(problem, *answer, tol=tol)

@@ -1,0 +1,94 @@
+import numpy as np
+import pytest
+from sklearn import svm
+from sklearn.datasets import load_breast_cancer
+
+import svm_qp as sq
+from tests.support import SOLVABLE, blobs, each, problem_of
+
+
+def wrong(result):
+    return {finding.subject for finding in result.findings if not finding.ok}
+
+
+@each(SOLVABLE)
+def test_right_answers_agree(case):
+    result = sq.compare(problem_of(case))
+    assert result.agree and list(result.solutions) == ["primal", "dual", "smo"]
+    assert "All three agree" in str(result)
+
+
+@pytest.mark.parametrize("alpha", [[0.5, 0, 0.5, 0], [0, 0.5, 0, 0.5]])
+def test_disjoint_support_sets_agree_and_are_explained(alpha):
+    result = sq.compare(problem_of("square"), answer=(alpha, 0))
+    assert result.agree
+    assert "alpha is not unique" in str(result) and "in some optima only" in str(result)
+
+
+def test_b_may_lie_anywhere_in_its_interval():
+    problem, alpha = problem_of("five_points_C_1_4"), [0.25, 0, 0.25, 0.25, 0.25]
+    inside, outside = (sq.compare(problem, answer=(alpha, b)) for b in (0.01, 0.3))
+    assert inside.agree and "[0, 0.25]" in inside.findings[2].text
+    assert outside.outcome == "disagree" and wrong(outside) == {"b"}
+
+
+def test_a_wrong_answer_is_wrong_in_each_respect():
+    result = sq.compare(problem_of("three_points"), answer=([0, 2 / 13, 2 / 13], -23))
+    assert not result.agree
+    assert wrong(result) == {"objective", "w", "b", "alphas", "support vectors"}
+    assert "uses rows 1" in str(result) and "lacks rows 0" in str(result)
+
+
+def test_alphas_within_their_ranges_can_still_be_wrong():
+    assert wrong(sq.compare(problem_of("square"), answer=([0.5, 0, 0, 0.5], 0))) >= {"w"}
+
+
+def test_the_tolerance_is_the_callers():
+    problem = sq.SoftMargin(*blobs(0, 100), kernel=sq.Gaussian(0.5))
+    rough = sq.solve_smo(problem, "second-order", tol=1e-3)
+    assert sq.compare(problem, answer=(rough.alpha, rough.b), tol=1e-3).agree
+    assert not sq.compare(problem, answer=(rough.alpha, rough.b)).agree
+
+
+def test_running_out_of_steps_is_no_disagreement():
+    result = sq.compare(problem_of("large_C_overlap"), "textbook", max_iter=100)
+    assert result.outcome == "inconclusive" and not result.agree
+    assert "ran out of steps" in result.verdict and "disagree" not in str(result)
+
+
+def test_a_malformed_answer_is_refused():
+    with pytest.raises(sq.InvalidInputError, match="pair"):
+        sq.compare(problem_of("three_points"), answer=[0.25, 0, 0.25])
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        svm.SVC(),
+        svm.SVC(kernel="poly", coef0=1, class_weight={1: 3}),
+        svm.NuSVC(nu=0.7, kernel="linear", tol=1e-6),
+        sq.SVC(),
+        sq.NuSVC(nu=0.6),
+    ],
+    ids=repr,
+)
+@pytest.mark.parametrize("weights", [None, np.arange(60) % 3])
+def test_audit_passes_a_right_fit(model, weights):
+    X, y = blobs(0, 60)
+    assert sq.audit(model.fit(X, y, sample_weight=weights), X, y, weights, tol=1e-3).agree
+
+
+def test_audit_catches_libsvm_on_raw_breast_cancer():
+    X, y = load_breast_cancer(return_X_y=True)
+    result = sq.audit(svm.SVC(kernel="linear").fit(X, y), X, y)
+    assert result.outcome == "disagree"
+    assert result.solutions["dual"].dual_objective == pytest.approx(48.8757, abs=1e-4)
+    assert result.solutions["smo"].dual_objective < 48.8
+
+
+def test_audit_needs_a_fitted_model_and_its_data():
+    X, y = blobs(0)
+    with pytest.raises(sq.InvalidInputError, match="fitted"):
+        sq.audit(svm.SVC(), X, y)
+    with pytest.raises(sq.InvalidInputError, match="training data"):
+        sq.audit(svm.SVC().fit(X, y), X[:20], y[:20])
