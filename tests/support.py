@@ -81,3 +81,12 @@ def blobs(seed, n=40, features=2, distance=1.5):
     X = rng.normal(size=(n, features))
     X[:, 0] += y * distance / 2
     return X, y
+
+
+def real_cases(group):
+    """The cases of one group of ../shared/cases/real.json, or one that skips."""
+    path = SHARED / "cases/real.json"
+    if not path.exists():
+        return [{"name": "absent", "file": "absent"}]
+    cases = [case for case in json.loads(path.read_text()) if case["group"] == group]
+    return [case | {"name": f"{case['file']}-{case['kernel']['name']}"} for case in cases]

@@ -1,0 +1,37 @@
+"""`svm-qp compare`."""
+
+from ..tolerances import SMO_TOL
+from .options import MaxIter, MaxRows, Method, Model, TimeLimit, Tol
+from .output import Output
+from .source import Source
+
+
+def compare(
+    source: Source,
+    model: Model,
+    output: Output,
+    method: Method = None,
+    tol: Tol = None,
+    max_iter: MaxIter = None,
+    time_limit: TimeLimit = None,
+    max_rows: MaxRows = None,
+) -> None:
+    """Solve the primal, the dual and by SMO, and judge the three answers."""
+    from ..verify import comparison
+    from .answer_file import record
+    from .progress import showing_progress
+
+    output.prepare(source.data)
+    dataset = source.load(model.kind)
+    with showing_progress(tol or SMO_TOL) as callback:
+        result = comparison.compare(
+            model.build(dataset),
+            method,
+            tol=tol,
+            max_iter=max_iter,
+            time_limit=time_limit,
+            max_rows=max_rows,
+            callback=callback,
+        )
+        saved = record(dataset, model.given | {"standardize": source.standardize}, result)
+    output.finish(dataset, result.solutions["smo"], result.agree, [result], saved)

@@ -1,0 +1,174 @@
+"""The options that several commands share. A dataclass of options is one parameter of a command."""
+
+import dataclasses
+import functools
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from ..errors import InvalidInputError
+
+if TYPE_CHECKING:
+    from ..data.dataset import Dataset
+    from ..data.options import Kind
+    from ..kernels.base import Kernel
+    from ..problems import Problem
+
+KERNEL_OPTIONS = {
+    "linear": (),
+    "polynomial": ("degree", "gamma", "coef0"),
+    "gaussian": ("gamma", "sigma"),
+    "precomputed": (),
+    "subsequence": ("length", "decay"),
+    "spectrum": ("length",),
+}
+KERNEL_ALIASES = {"poly": "polynomial", "rbf": "gaussian"}
+FORM_OPTIONS = {"hard": (), "soft": ("C",), "nu": ("nu",)}
+
+
+def _in(panel: str, help: str, *names: str, metavar: str | None = None) -> Any:
+    return typer.Option(
+        *names, help=help, metavar=metavar, rich_help_panel=panel, show_default=False
+    )
+
+
+@dataclass(frozen=True)
+class Model:
+    """Which problem to pose. None means that the option was not given."""
+
+    form: Annotated[
+        str | None, _in("Problem", "hard, soft or nu. Default: soft.", metavar="NAME")
+    ] = None
+    C: Annotated[float | None, _in("Problem", "The price of slack. Default: 1.", "-C", "--C")] = (
+        None
+    )
+    nu: Annotated[float | None, _in("Problem", "Implies --form nu. Default: 0.5.")] = None
+    kernel: Annotated[
+        str | None,
+        _in("Problem", f"{', '.join(KERNEL_OPTIONS)}. Default: linear.", metavar="NAME"),
+    ] = None
+    gamma: Annotated[
+        float | None, _in("Problem", "Default: 1/features for gaussian, 1 for polynomial.")
+    ] = None
+    sigma: Annotated[float | None, _in("Problem", "In place of gamma = 1/(2 sigma^2).")] = None
+    degree: Annotated[int | None, _in("Problem", "Of the polynomial. Default: 2.")] = None
+    coef0: Annotated[float | None, _in("Problem", "Of the polynomial. Default: 1.")] = None
+    length: Annotated[int | None, _in("Problem", "Of a string kernel's pieces. Default: 3.")] = None
+    decay: Annotated[float | None, _in("Problem", "Of the subsequence kernel. Default: 0.5.")] = (
+        None
+    )
+    normalize: Annotated[
+        bool, _in("Problem", "Scale the kernel so that K(x, x) = 1.", "--normalize")
+    ] = False
+
+    def __post_init__(self) -> None:
+        """Refuse an option that would have no effect."""
+        for flag, name, table in (
+            ("form", self.form_name, FORM_OPTIONS),
+            ("kernel", self.kernel_name, KERNEL_OPTIONS),
+        ):
+            if name not in table:
+                raise InvalidInputError(f"--{flag} must be one of {', '.join(table)}, not {name!r}")
+            for option in self.given:
+                homes = [key for key, options in table.items() if option in options]
+                if homes and name not in homes:
+                    raise InvalidInputError(
+                        f"{'-C' if option == 'C' else f'--{option}'} has no effect with --{flag} "
+                        f"{name}; it belongs to --{flag} {' or '.join(homes)}"
+                    )
+
+    @property
+    def given(self) -> dict[str, Any]:
+        return {k: v for k, v in vars(self).items() if v is not None and v is not False}
+
+    @property
+    def form_name(self) -> str:
+        return self.form or ("soft" if self.nu is None else "nu")
+
+    @property
+    def kernel_name(self) -> str:
+        name = (self.kernel or "linear").lower()
+        return KERNEL_ALIASES.get(name, name)
+
+    @property
+    def kind(self) -> "Kind":
+        """What the kernel takes as data."""
+        if "length" in KERNEL_OPTIONS[self.kernel_name]:
+            return "strings"
+        return "gram" if self.kernel_name == "precomputed" else "vectors"
+
+    def build_kernel(self, dataset: "Dataset") -> "Kernel":
+        import svm_qp as sq
+
+        name = self.kernel_name
+        settings = {k: v for k, v in self.given.items() if k in KERNEL_OPTIONS[name]}
+        if name == "gaussian" and not settings:
+            settings = {"gamma": 1 / dataset.X.shape[1]}
+        defaults = {
+            k: v for k, v in {"length": 3, "decay": 0.5}.items() if k in KERNEL_OPTIONS[name]
+        }
+        kernel = getattr(sq, name.capitalize())(**(defaults | settings))
+        return kernel.normalized() if self.normalize else kernel
+
+    def build(self, dataset: "Dataset") -> "Problem":
+        from ..problems import HardMargin, NuSVM, SoftMargin
+
+        forms: dict[str, Any] = {"hard": HardMargin, "soft": SoftMargin, "nu": NuSVM}
+        settings = {k: v for k, v in self.given.items() if k in FORM_OPTIONS[self.form_name]}
+        kernel = self.build_kernel(dataset)
+        return forms[self.form_name](dataset.X, dataset.y, kernel=kernel, **settings)
+
+
+Method = Annotated[
+    str | None,
+    _in("Solver", "fast (default), second-order, max-violation or textbook.", metavar="NAME"),
+]
+Tol = Annotated[
+    float | None,
+    _in("Solver", "In units of the margin. Default: SMO aims for 1e-8, the judge demands 1e-6."),
+]
+MaxIter = Annotated[int | None, _in("Solver", "The most pair steps that SMO may take.")]
+TimeLimit = Annotated[float | None, _in("Solver", "Seconds for each solver.")]
+MaxRows = Annotated[
+    int | None, _in("Solver", "Raise the reference's limit, which is 2,500 rows for a kernel.")
+]
+Json = Annotated[bool, _in("Output", "Write only JSON to standard output.", "--json")]
+Plot = Annotated[
+    Path | None, _in("Output", "Save the margin plot: .png, .svg or .pdf.", metavar="FILE")
+]
+Out = Annotated[Path | None, _in("Output", "Save the answer as JSON.", metavar="FILE")]
+Prove = Annotated[bool, _in("Output", "Prove optimality in exact arithmetic.", "--prove")]
+
+
+def expanded(command: Callable[..., None]) -> Callable[..., None]:
+    """The command with each dataclass parameter replaced by its fields, for Typer to parse."""
+    parameters = inspect.signature(command).parameters
+    groups = {
+        name: parameter.annotation
+        for name, parameter in parameters.items()
+        if dataclasses.is_dataclass(parameter.annotation)
+    }
+
+    @functools.wraps(command)
+    def call(**values: Any) -> None:
+        for name, group in groups.items():
+            fields = {field.name: values.pop(field.name) for field in dataclasses.fields(group)}
+            values[name] = group(**fields)  # type: ignore[operator]
+        command(**values)
+
+    flat = [
+        member.replace(kind=inspect.Parameter.KEYWORD_ONLY)
+        for name, parameter in parameters.items()
+        for member in (
+            inspect.signature(groups[name]).parameters.values()  # type: ignore[arg-type]
+            if name in groups
+            else [parameter]
+        )
+    ]
+    call.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
+    call.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
+    return call
