@@ -1,0 +1,62 @@
+import numpy as np
+import pytest
+
+import svm_qp as sq
+from svm_qp.feasibility import MOST_GRAM_ROWS
+from tests.support import blobs, problem_of
+
+
+@pytest.mark.parametrize("scale", [1e-20, 1, 1e20])
+@pytest.mark.parametrize("kind", ["linear", "polynomial", "precomputed"])
+def test_the_certificate_is_a_point_of_both_hulls(kind, scale):
+    X, y = blobs(1, distance=0.5)
+    kernel = sq.Polynomial(2, scale**-2) if kind == "polynomial" else sq.Linear()
+    K = kernel(X * scale)
+    data = (K, y, sq.Precomputed()) if kind == "precomputed" else (X * scale, y, kernel)
+    with pytest.raises(sq.NotSeparableError) as caught:
+        sq.solve_dual(sq.HardMargin(*data))
+    rows, weights = caught.value.rows, caught.value.weights
+    assert (weights > 0).all()
+    assert [weights[y[rows] == sign].sum() for sign in (-1, 1)] == pytest.approx([1, 1])
+    assert np.abs(K[:, rows] @ (weights * y[rows])).max() <= 1e-12 * K.max()
+
+
+def test_identical_rows_are_named():
+    problem = sq.HardMargin([[0.0], [1], [-0.0]], [0, 0, 1], sq.Gaussian(1))
+    with pytest.raises(sq.NotSeparableError, match="rows 0 and 2 are identical"):
+        sq.solve_smo(problem)
+
+
+@pytest.mark.parametrize("gap", [1e-3, 1e-6, 1e-9])
+def test_a_thin_margin_is_told_from_a_thin_overlap(gap):
+    solution = sq.solve_dual(sq.HardMargin([[-1], [0], [gap], [2]], [0, 0, 1, 1]))
+    assert solution.margin == pytest.approx(gap / 2, rel=1e-6, abs=0)
+    with pytest.raises(sq.NotSeparableError):
+        sq.solve_dual(sq.HardMargin([[-1], [gap], [0], [2]], [0, 0, 1, 1]))
+
+
+def test_a_row_of_no_weight_is_no_obstacle():
+    problem = sq.HardMargin([[0], [1], [2], [3]], [0, 1, 0, 1], sample_weight=[1, 0, 1, 1])
+    assert sq.solve_dual(problem).w == pytest.approx([2])
+
+
+def test_a_large_overlap_is_refused():
+    X, y = blobs(0, MOST_GRAM_ROWS + 500)
+    with pytest.raises(sq.NotSeparableError):
+        sq.solve_smo(sq.HardMargin(X @ X.T, y, sq.Precomputed()))
+
+
+def test_the_range_of_nu_is_sharp():
+    problem = problem_of("nu_below_minimum")
+    assert sq.nu_range(problem) == pytest.approx((7 / 9, 1))
+    with pytest.raises(sq.DegenerateNuError):
+        sq.solve_dual(problem.with_nu(7 / 9))
+    for nu in (7 / 9 + 1e-4, 1):
+        solution = sq.solve_dual(problem.with_nu(nu))
+        assert solution.converged and solution.rho > 0
+
+
+def test_conflicting_copies_set_nu_min_for_a_gaussian():
+    problem = sq.NuSVM([[0], [0], [1], [2], [3]], [0, 1, 0, 1, 1], 0.4, sq.Gaussian(1))
+    with pytest.raises(sq.DegenerateNuError, match="2/5"):
+        sq.solve_smo(problem)
