@@ -1,0 +1,48 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: demo test lint wheel-check figures notebooks bench sweep
+
+demo: $(VENV)/.base  ## Run the main job and save a plot
+	mkdir -p build
+	$(BIN)/svm-qp compare moons --kernel gaussian --gamma 1 -C 3 --plot build/demo.png
+
+test: $(VENV)/.dev
+	$(BIN)/pytest -n auto --maxprocesses 4
+
+lint: $(VENV)/.dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+wheel-check: $(VENV)/.base  ## Install the wheel alone, outside the checkout, and run it
+	set -e; scratch=$$(mktemp -d); trap 'rm -rf "$$scratch"' EXIT; \
+	$(BIN)/pip wheel --quiet --no-deps --wheel-dir "$$scratch" .; \
+	$(PYTHON) -m venv "$$scratch/env"; cd "$$scratch"; \
+	env/bin/pip install --quiet --no-compile ./*.whl; \
+	env/bin/python -m svm_qp --version; \
+	env/bin/svm-qp compare; \
+	test -f env/lib/*/site-packages/svm_qp/py.typed
+
+figures: $(VENV)/.base
+	$(BIN)/python -m svm_qp.teach.figures figures
+
+notebooks: $(VENV)/.dev  ## Refresh the notebooks' outputs
+	PATH="$(abspath $(BIN)):$$PATH" $(BIN)/jupyter execute --inplace notebooks/*.ipynb
+
+bench: $(VENV)/.bench
+	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python benchmarks/speed.py
+
+sweep: $(VENV)/.exact
+	$(BIN)/python benchmarks/sweep.py
+
+$(VENV)/.base: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+$(VENV)/.dev $(VENV)/.bench $(VENV)/.exact: $(VENV)/.%: $(VENV)/.base
+	$(BIN)/pip install --quiet --editable ".[$*]"
+	touch $@
