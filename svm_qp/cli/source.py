@@ -73,10 +73,11 @@ class Source:
             source, options["standardize"] = "breast_cancer", kind == "vectors"
         dataset = load(source, kind=kind, widen_for=test, **options)
         if (count := len(set(dataset.y.tolist()))) != 2:
+            found = "only one class" if count == 1 else f"{count} classes"
             advice = "pick two with --classes A,B, or " if count > 2 else ""
             raise InvalidInputError(
-                f"{dataset.description} An SVM needs exactly two classes: {advice}name the right "
-                "column with --label."
+                f"the data has {found}, but an SVM needs exactly two classes; {advice}check "
+                f"--label and the file. {dataset.description}"
             )
         if self.data is None:
             default = "No DATA was given, so this is the default set."

@@ -26,10 +26,10 @@ class BuiltIn:
 
     def records(self, options: Options) -> Records:
         """The set as if it were a table with a header and its label last."""
-        if options.kind != "vectors" or options.label is not None:
+        if options.kind != "vectors" or options.label is not None or options.skip_rows:
             raise InvalidInputError(
-                "a built-in set has vectors and its own labels; --label, string kernels and "
-                "precomputed kernels need a file"
+                "a built-in set has vectors and its own labels; --label, --skip-rows, string "
+                "kernels and precomputed kernels need a file"
             )
         X, y, names = self.make()
         X = np.array(X, dtype=float)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import dropwhile
 from typing import Any
 
 from numpy.typing import NDArray
@@ -10,7 +11,7 @@ from ..errors import InvalidInputError
 from ..tables import listing
 from .cells import is_word, quoted
 from .dataset import Layout
-from .labels import label_of
+from .header import is_header
 from .options import Options
 
 ROW_INDEX = re.compile(r"|Unnamed: 0(\.\d+)?")
@@ -37,10 +38,8 @@ def match_layout(cells: NDArray[Any], options: Options, training: Layout) -> Lay
                 f"it has {len(first)} columns but the training table has {training.width}, and "
                 "their headers do not match them by name"
             )
-        named = options.header is not False and (
-            _is_header(cells, training.label, training.features, options)
-            or (options.header is True and not wanted)
-        )
+        guess = options.header is not False
+        named = guess and is_header(cells, training.label, training.features, options)
     if not named and wanted and options.skip_rows:
         raise InvalidInputError(f"it has no header after --skip-rows {options.skip_rows}")
     if named and wanted and first != training.names:
@@ -77,15 +76,19 @@ def _layout(cells: NDArray[Any], names: tuple[str, ...] | None, options: Options
                 f"--features repeats a column or includes the label, column {label}; see --label"
             )
     else:
-        start = 0
-        while names and start < width - 2 and ROW_INDEX.fullmatch(names[start]):
-            start += 1
-        features = [column for column in range(start, width) if column != label]
+        used = [k for k in range(width) if k != label and any(cells[:, k])]
+        features = list(dropwhile(lambda k: _is_row_index(names, k), used))
+    if not features:
+        raise InvalidInputError("there is a label, but no column of features")
     if options.kind == "strings" and len(features) > 1:
         if options.features:
             raise InvalidInputError("a string kernel takes one column; name it with --features")
         features = [max(features, key=lambda column: sum(map(len, cells[:, column])))]
     return Layout("table", width, tuple(features), label, names)
+
+
+def _is_row_index(names: tuple[str, ...] | None, column: int) -> bool:
+    return names is not None and ROW_INDEX.fullmatch(names[column]) is not None
 
 
 def _has_header(cells: NDArray[Any], options: Options) -> bool:
@@ -97,50 +100,4 @@ def _has_header(cells: NDArray[Any], options: Options) -> bool:
                 return True
     layout = _layout(cells, None, options)
     assert layout.features is not None
-    return _is_header(cells, layout.label, layout.features, options)
-
-
-def _is_header(cells: NDArray[Any], label: int, features: Sequence[int], options: Options) -> bool:
-    """Decide from the evidence, and refuse to guess where it points both ways."""
-    first = list(cells[0])
-    heads = [first[column] for column in features]
-    classes = {str(label_of(text, options.decimal)).casefold() for text in set(cells[1:, label])}
-    stranger = str(label_of(first[label], options.decimal)).casefold() not in classes
-    extra_class = stranger and len(classes) > 1
-
-    if options.kind == "strings":
-        strings = cells[1:, features[0]]
-        like_the_rest = set(heads[0]) <= set("".join(strings)) and any(
-            len(string) <= len(heads[0]) for string in strings
-        )
-        if not stranger or not like_the_rest:
-            return (
-                stranger
-                and is_word(first[label])
-                and (extra_class or heads[0].lower() in STRING_NAMES)
-            )
-        doubtful = extra_class
-    else:
-        words = sum(map(is_word, heads))
-        if (words and stranger) or (words == len(heads) > 1):
-            return True
-        # pandas numbers the columns that have no names.
-        counting = [str(k) for k in range(len(first))]
-        if first == ["", *counting[:-1]] or (
-            heads in (counting[: len(heads)], ["", *counting[: len(heads) - 1]])
-            and len(heads) > 1
-            and stranger
-            and is_word(first[label])
-        ):
-            return True
-        numbered = first == counting or (len(heads) > 2 and heads == counting[: len(heads)])
-        doubtful = numbered or (extra_class and len(classes) <= max(2, len(cells) // 4))
-    if doubtful:
-        raise InvalidInputError(
-            f"the first row ({listing(first)}) could be a header or a point with the label "
-            f"{quoted(first[label])}; say which with --header or --no-header"
-        )
-    return False
-
-
-STRING_NAMES = ("text", "string", "sequence")
+    return is_header(cells, layout.label, layout.features, options)

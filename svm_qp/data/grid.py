@@ -3,25 +3,28 @@
 import csv
 import re
 from io import StringIO
+from itertools import islice
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..arrays import Indices
-from ..errors import InvalidInputError
+from ..arrays import Indices, Mask
+from ..errors import InvalidInputError, TooLargeError
 from .labels import plural
-from .limits import require_cells
+from .limits import MOST_COLUMNS, require_cells
 
 
-def read_grid(text: str) -> tuple[NDArray[Any], Indices]:
-    """The stripped cells, without empty rows and columns, and each row's line in the file."""
+def read_grid(text: str, decimal: str) -> tuple[NDArray[Any], Indices]:
+    """The stripped cells of the rows that are not empty, and each row's line in the file."""
     lines = [line.strip(" ") for line in text.removesuffix("\n").split("\n")]
-    separator = _separator(lines)
-    widest = max(line.count(separator) for line in lines) + 1
-    if separator == " ":
-        widest = max(len(line.split()) for line in lines)
+    separator = _separator(lines, ";\t|" if decimal == "," and '"' not in text else ";\t,|")
+    widest = max(len(s.split()) if separator == " " else s.count(separator) + 1 for s in lines)
+    if widest > MOST_COLUMNS:
+        raise TooLargeError(
+            f"a line has {widest:,} cells, and the limit is {MOST_COLUMNS:,}; use the LIBSVM format"
+        )
     require_cells(len(lines), widest, "the table", "use fewer rows, or the LIBSVM format")
     try:
         # Only this engine tells a short row, which it pads with None, from one with empty cells.
@@ -49,29 +52,30 @@ def read_grid(text: str) -> tuple[NDArray[Any], Indices]:
     if not rows.any():
         raise InvalidInputError("every cell is empty")
     cells, numbers = cells[rows], (np.cumsum(heights) - heights + 1)[rows]
-    _require_rectangle(cells != "", (~absent[rows]).sum(axis=1), numbers)
-    return cells[:, (cells != "").any(axis=0)], numbers
+    width = _common_width(cells != "", (~absent[rows]).sum(axis=1), numbers)
+    return cells[:, :width], numbers
 
 
-def _separator(lines: list[str]) -> str:
+def _separator(lines: list[str], marks: str) -> str:
     """The mark on the most lines. A comma loses a tie, since it may be a decimal comma."""
-    sample = [line for line in lines[:1000] if line.strip()][:100] or lines[-100:]
+    sample = islice(filter(str.strip, lines), 100)
     bare = [re.sub(r"(?<=[,;])\s+", "", re.sub(r'"[^"]*"', "x", line)) for line in sample]
-    counts = {mark: sum(mark in line for line in bare) for mark in ";\t,|"}
+    counts = {mark: sum(mark in line for line in bare) for mark in marks}
     best = max(counts, key=counts.__getitem__)
     return best if 2 * counts[best] >= sum(" " in line for line in bare) and counts[best] else " "
 
 
-def _require_rectangle(filled: NDArray[np.bool_], lengths: Indices, lines: Indices) -> None:
+def _common_width(filled: Mask, lengths: Indices, lines: Indices) -> int:
     """Refuse a title or a ragged row. Empty cells at the end of a row are harmless."""
     ends = filled.shape[1] - filled[:, ::-1].argmax(axis=1)
-    usual = int(np.sort(ends)[len(ends) // 2])
-    if lengths[0] < usual or (filled[0].sum() == 1 and ends[0] < usual > 2):
-        start = lines[np.argmax(ends >= usual)]
+    usual = np.sort(ends)[len(ends) // 2]
+    padded_title = filled[0].sum() == 1 and usual > max(ends[0], 2)
+    if lengths[0] < usual or padded_title:
+        start = np.argmax(ends >= usual)
         raise InvalidInputError(
-            f"line {lines[0]} has {plural(ends[0], 'cell')} but line {start} has "
-            f"{ends[np.argmax(ends >= usual)]}; if the table starts there, below a title, use "
-            f"--skip-rows {start - 1}"
+            f"line {lines[0]} has {plural(ends[0], 'cell')} but line {lines[start]} has "
+            f"{ends[start]}; if it is a title, use --skip-rows {lines[start] - 1}; otherwise give "
+            "it a cell for each column"
         )
     width = max(ends[0], usual)
     if (ragged := np.flatnonzero((lengths < width) | (ends > width))).size:
@@ -81,3 +85,4 @@ def _require_rectangle(filled: NDArray[np.bool_], lengths: Indices, lines: Indic
             f"line {lines[row]} has {plural(count, 'cell')} but the table has {width} columns; "
             "mend or remove the line"
         )
+    return int(width)

@@ -13,6 +13,7 @@ from ..errors import InvalidInputError
 from ..tables import listing, printable
 from .cells import MISSING, number, quoted
 from .dataset import Records
+from .limits import LONGEST_LABEL
 from .options import Options
 
 Label: TypeAlias = int | float | str
@@ -47,8 +48,8 @@ def read_labels(
     known = [label_of(str(label), ".") for label in known]
     wanted = set(named or lines)
 
-    _refuse_missing(lines, [*named, *known])
-    _refuse_case_variants(lines, wanted, named)
+    _refuse_non_labels(lines, [*named, *known])
+    _refuse_case_variants(lines, named)
     if known and (unknown := [c for c in lines if c in wanted and c not in known]):
         raise InvalidInputError(
             f"line {lines[unknown[0]]} has the label {quoted(unknown[0])}, but the training set's "
@@ -79,9 +80,14 @@ def plural(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
-def _refuse_missing(lines: dict[Label, int], vouched: Sequence[Label]) -> None:
+def _refuse_non_labels(lines: dict[Label, int], vouched: Sequence[Label]) -> None:
     among_numbers = not all(isinstance(label, str) for label in lines)
     for label, line in lines.items():
+        if len(str(label)) > LONGEST_LABEL:
+            raise InvalidInputError(
+                f"the label on line {line} ({quoted(label)}) is over {LONGEST_LABEL} characters "
+                "long; name the right column with --label"
+            )
         missing = str(label).lower() in (MISSING if among_numbers else NEVER_A_CLASS)
         if missing and label not in vouched:
             spelled = f" ({quoted(label)})" if label else ""
@@ -90,14 +96,15 @@ def _refuse_missing(lines: dict[Label, int], vouched: Sequence[Label]) -> None:
             )
 
 
-def _refuse_case_variants(lines: dict[Label, int], wanted: set[Label], named: list[Label]) -> None:
-    spellings: dict[str, list[Label]] = {}
+def _refuse_case_variants(lines: dict[Label, int], named: list[Label]) -> None:
+    def place(label: Label) -> str:
+        return f"{quoted(label)} ({f'line {lines[label]}' if label in lines else '--classes'})"
+
+    spellings = {str(label).casefold(): label for label in reversed(named or lines)}
     for label in lines:
-        spellings.setdefault(str(label).casefold(), []).append(label)
-    for same in spellings.values():
-        if len(same) > 1 and wanted.intersection(same) and not set(same) <= set(named):
-            a, b = (f"{quoted(label)} (line {lines[label]})" for label in same[:2])
+        twin = spellings.get(str(label).casefold(), label)
+        if twin != label and label not in named:
             raise InvalidInputError(
-                f"the labels {a} and {b} differ only in letter case; spell them alike or, if they "
-                "are two classes, name both with --classes"
+                f"the labels {place(twin)} and {place(label)} differ only in letter case; spell "
+                "them alike or, if they are two classes, name both with --classes"
             )

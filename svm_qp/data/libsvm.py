@@ -2,14 +2,17 @@
 
 import re
 from io import BytesIO
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from ..arrays import Array, Indices, Matrix
 from ..errors import InvalidInputError, TooLargeError
 from .cells import quoted
 from .dataset import Layout, Records
+from .labels import plural
 from .limits import LARGEST_INDEX, require_cells
 from .options import Options
 
@@ -30,54 +33,58 @@ def read_libsvm(
             "this is a LIBSVM file, which has its labels first and no header or strings; "
             "--label, --header and the string kernels are for tables"
         )
-    X, y, lines = _parse(text.replace(",", ".") if options.decimal == "," else text)
-    uses_zero = bool((X.indices == 0).any())
+    X, y, lines = _parse(text, options)
+    labels = np.char.replace(y.astype(str), ".", options.decimal)
     if options.kind == "gram":
-        return _gram_records(X, y, lines, training)
+        return _gram_records(X, labels, lines, training)
 
+    uses_zero = bool((X.indices == 0).any())
     base = training.index_base if training else options.index_base
     base = int(not uses_zero) if base is None else base
     if uses_zero and base == 1:
         raise InvalidInputError(
-            f"line {_line_of(X, np.argmin(X.indices), lines)} uses index 0, but the training set's "
-            "indices count from 1; if they count from 0, use --index-base 0"
+            f"line {_line_of(X, np.argmin(X.indices), lines)} uses index 0, but the indices were "
+            "taken to count from 1; if they count from 0, use --index-base 0"
         )
     width = training.width if training else max(X.shape[1], least_width, base + 1)
     notes = [f"LIBSVM format, with the label first and indices from {base}."]
-    if (beyond := np.count_nonzero(X.data[X.indices >= width])) and not options.features:
+    if (beyond := int(np.count_nonzero(X.data[X.indices >= width]))) and not options.features:
         notes.append(
-            f"Its {beyond} values past the training set's last index, {width - 1}, are left out."
+            f"Left out: {plural(beyond, 'value')} past the training set's last index, {width - 1}."
         )
     X.resize(X.shape[0], width)
-    features = options.features and tuple(_index(key, base, width) for key in options.features)
+    features = tuple(_index(key, base, width) for key in options.features or ())
     X = X[:, list(features)] if features else X[:, base:]
     layout = Layout("LIBSVM", width, features or None, index_base=base)
-    return Records(X, _spelled(y, options), lines, None, layout, tuple(notes))
+    return Records(X, labels, lines, None, layout, tuple(notes))
 
 
-def _parse(text: str) -> tuple[Matrix, Array, Indices]:
+def libsvm_width(text: str, options: Options) -> int:
+    """The largest index plus 1, or 0 if the text is not in this format."""
+    return _parse(text, options)[0].shape[1] if is_libsvm(text) else 0
+
+
+def _parse(text: str, options: Options) -> tuple[Matrix, Array, Indices]:
     """The matrix, whose column k is index k; the labels; and the line of each row."""
     from sklearn.datasets import load_svmlight_file
 
-    stream = BytesIO(text.encode(errors="replace"))
+    stream = BytesIO(text.replace(options.decimal, ".").encode(errors="replace"))
     try:
         X, y = load_svmlight_file(stream, zero_based=True)
     except (ValueError, OverflowError) as error:
         line = stream.getvalue().count(b"\n", 0, stream.tell() - 1) + 1
         if isinstance(error, OverflowError):
             raise _too_wide(line) from error
-        hint = (
-            "use --decimal , for a decimal comma"
-            if re.search(r":-?\d+,\d", text)
-            else "--skip-rows passes over a title"
-        )
-        shown = quoted(text.split("\n", line)[line - 1])
+        content = text.split("\n", line)[line - 1]
+        hint = "; if it is a title, use --skip-rows" if not is_libsvm(content) and line < 20 else ""
+        if options.decimal == "." and re.search(r":-?\d+,\d", content):
+            hint = "; for a decimal comma use --decimal ,"
         raise InvalidInputError(
-            f"line {line} ({shown}) is not a numeric label followed by index:value pairs in rising "
-            f"order ({str(error).rstrip('.')[:100]}); {hint}"
+            f"line {line} ({quoted(content)}) is not a numeric label followed by index:value "
+            f"pairs in rising order ({str(error).rstrip('.')[:100]}){hint}"
         ) from error
-    content = (line.partition(b"#")[0].strip() for line in stream.getvalue().split(b"\n"))
-    X, lines = sparse.csr_array(X), np.flatnonzero(list(map(bool, content))) + 1
+    rows = (line.partition(b"#")[0].strip() for line in stream.getvalue().split(b"\n"))
+    X, lines = sparse.csr_array(X), np.flatnonzero(list(map(bool, rows))) + 1
     if X.shape[1] > LARGEST_INDEX + 1:
         raise _too_wide(_line_of(X, np.argmax(X.indices), lines))
     if not np.isfinite(X.data).all():
@@ -89,10 +96,12 @@ def _parse(text: str) -> tuple[Matrix, Array, Indices]:
     return X, y, lines
 
 
-def _gram_records(X: Matrix, y: Array, lines: Indices, training: Layout | None) -> Records:
+def _gram_records(
+    X: Matrix, labels: NDArray[Any], lines: Indices, training: Layout | None
+) -> Records:
     """LIBSVM's precomputed form: index 0 numbers the row, and index j is K against row j."""
-    require_cells(X.shape[0], X.shape[1], "the Gram matrix", "use fewer rows")
-    width = max(X.shape[1], training.width if training else len(y) + 1)
+    width = max(X.shape[1], training.width if training else len(labels) + 1)
+    require_cells(X.shape[0], width, "the Gram matrix", "use fewer rows")
     X.resize(X.shape[0], width)
     K = X.toarray()
     if training:
@@ -107,11 +116,7 @@ def _gram_records(X: Matrix, y: Array, lines: Indices, training: Layout | None) 
             )
     layout = Layout("LIBSVM", width, tuple(serials.astype(int).tolist()))
     note = "LIBSVM's precomputed format."
-    return Records(K[:, layout.features], y.astype(str), lines, None, layout, (note,))
-
-
-def _spelled(y: Array, options: Options) -> np.ndarray:
-    return np.char.replace(y.astype(str), ".", options.decimal)
+    return Records(K[:, layout.features], labels, lines, None, layout, (note,))
 
 
 def _index(key: str, base: int, width: int) -> int:

@@ -5,6 +5,14 @@ from ..errors import TooLargeError
 MOST_CHARACTERS = 250_000_000
 """Of a file's text, after decompression."""
 
+MOST_LINES = 2_000_000
+
+MOST_COLUMNS = 100_000
+"""In a table."""
+
+LONGEST_LABEL = 200
+"""In characters. An array of labels gives each the room of the longest."""
+
 LARGEST_INDEX = 10_000_000
 """In a LIBSVM file. Every solver holds some dense vectors of this length."""
 

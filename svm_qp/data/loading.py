@@ -1,7 +1,7 @@
 """`load` a file or a built-in set, and `load_test` a file to go with it."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -17,7 +17,7 @@ from ..tables import printable
 from .builtin import BUILT_IN
 from .dataset import Dataset, Layout, Recipe, Records
 from .labels import describe_classes, plural, read_labels
-from .libsvm import is_libsvm, read_libsvm
+from .libsvm import is_libsvm, libsvm_width, read_libsvm
 from .options import Choice, Kind, Options, as_names
 from .scaling import Scaling
 from .text import read_text
@@ -64,23 +64,26 @@ def load(
     )
     if standardize and kind != "vectors":
         raise InvalidInputError("--standardize is for vectors, not strings or a Gram matrix")
-    path = _as_path(source)
-    if os.path.exists(path) and not os.path.isdir(path):
-        name, records = path.name, _read(path, options, widen_for=widen_for)
-    elif (name := str(source).lower().replace("-", "_")) in BUILT_IN:
-        options = replace(options, classes=options.classes or BUILT_IN[name].classes)
-        records = BUILT_IN[name].records(options)
-    else:
+    path, name = _as_path(source), str(source).lower().replace("-", "_")
+    is_file = os.path.exists(path) and not os.path.isdir(path)
+    if not is_file and name not in BUILT_IN:
         fault = "is a folder, not a file" if os.path.isdir(path) else "is not a file"
         raise InvalidInputError(
             f"{str(source)!r} {fault} or a built-in set; the sets are {', '.join(BUILT_IN)}"
         )
+    width = 0
+    if widen_for is not None:
+        with _naming(widen_for):
+            width = libsvm_width(read_text(_as_path(widen_for), options), options)
 
     with _naming(source):
+        if is_file:
+            name, records = path.name, _read(path, options, least_width=width)
+        else:
+            options = replace(options, classes=options.classes or BUILT_IN[name].classes)
+            records = BUILT_IN[name].records(options)
         y, kept = read_labels(records, options)
-        X = records.X[kept]
-        if kind == "gram":
-            X = _gram_columns(X, kept)
+        X = _gram_columns(records.X[kept], kept) if kind == "gram" else records.X[kept]
     scaling = Scaling.fit(X) if standardize else None
     return _finish(name, X, y, records, Recipe(options, records.layout, kept, scaling), True)
 
@@ -90,8 +93,8 @@ def load_test(path: str | Path, training: Dataset) -> Dataset:
     if (recipe := getattr(training, "recipe", None)) is None:
         raise InvalidInputError("the training set must be a Dataset that load returned")
     path = _as_path(path)
-    records = _read(path, recipe.options, recipe.layout)
     with _naming(path):
+        records = _read(path, recipe.options, recipe.layout)
         y, kept = read_labels(records, recipe.options, np.unique(training.y).tolist())
         X = records.X[kept]
         if recipe.options.kind == "gram":
@@ -106,30 +109,19 @@ def _as_path(source: Any) -> Path:
 
 
 def _read(
-    path: Path,
-    options: Options,
-    training: Layout | None = None,
-    widen_for: str | Path | None = None,
+    path: Path, options: Options, training: Layout | None = None, least_width: int = 0
 ) -> Records:
     text = read_text(path, options)
     found = "LIBSVM" if is_libsvm(text) else "table"
-    if found == "LIBSVM" and widen_for is not None and options.kind == "vectors":
-        other = _as_path(widen_for)
-        with _naming(other):
-            other_text, plain = read_text(other, options), replace(options, features=None)
-            width = read_libsvm(other_text, plain).layout.width if is_libsvm(other_text) else 0
-    else:
-        width = 0
-    with _naming(path):
-        if training and training.format != found:
-            raise InvalidInputError(
-                f"it is in {found} format, but the training set is in {training.format} format"
-            )
-        if found == "LIBSVM":
-            return read_libsvm(text, options, training, width)
-        from .table import read_table  # pandas is slow to import
+    if training and training.format != found:
+        raise InvalidInputError(
+            f"it is in {found} format, but the training set is in {training.format} format"
+        )
+    if found == "LIBSVM":
+        return read_libsvm(text, options, training, least_width)
+    from .table import read_table  # pandas is slow to import
 
-        return read_table(text, options, training)
+    return read_table(text, options, training)
 
 
 @contextmanager
@@ -138,8 +130,7 @@ def _naming(source: str | Path) -> Iterator[None]:
     try:
         yield
     except SVMError as error:
-        if not str(error).startswith(("cannot read", str(source))):
-            error.args = (f"{source}: {error}",)
+        error.args = (f"{source}: {error}",)
         raise
 
 
@@ -164,15 +155,9 @@ def _finish(
         content = f"{plural(X.shape[1], 'feature')}, {scaled}"
     else:
         content = "strings" if options.kind == "strings" else "kernel values"
-    skipped: Sequence[str] = [f"Skipped {plural(options.skip_rows, 'line')}."] * (
-        options.skip_rows > 0
-    )
-    sentences = (
-        f"{name}: {rows}, {content}.",
-        *skipped,
-        *records.notes,
-        describe_classes(y, training),
-    )
+    sentences = [f"{name}: {rows}, {content}.", *records.notes, describe_classes(y, training)]
+    if options.skip_rows:
+        sentences.insert(1, f"Skipped {plural(options.skip_rows, 'line')}.")
 
     if recipe.scaling:
         X = recipe.scaling(X)

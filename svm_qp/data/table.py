@@ -1,5 +1,6 @@
 """Read a table: CSV, TSV and the like."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -16,11 +17,12 @@ from .options import Options
 
 def read_table(text: str, options: Options, training: Layout | None = None) -> Records:
     """The table's records. A test table follows the ``training`` layout."""
-    cells, lines = read_grid(text)
+    cells, lines = read_grid(text, options.decimal)
     if cells.shape[1] < 2:
+        marks = "commas, semicolons" if options.decimal == "." else "(given --decimal ,) semicolons"
         raise InvalidInputError(
             f"line {lines[0]} is {quoted(cells[0, 0])}, but a table needs a feature and a label, "
-            "with commas, semicolons or tabs between them"
+            f"with {marks} or tabs between them"
         )
     layout = match_layout(cells, options, training) if training else choose_layout(cells, options)
     if layout.names:
@@ -44,7 +46,9 @@ def read_table(text: str, options: Options, training: Layout | None = None) -> R
     if options.kind == "strings":
         notes.append(f"The strings are {_column(layout, layout.features[0])}.")
     elif not options.features and not training:
-        notes += _index_notes(X, layout)
+        notes += _index_notes(cells, X, layout)
+    if options.decimal == "." and ";" in text and options.kind == "vectors":
+        notes += _thousands_notes(chosen)
     return Records(X, cells[:, layout.label], lines, names or None, layout, tuple(notes))
 
 
@@ -55,13 +59,13 @@ def _column(layout: Layout, column: int) -> str:
     return f"column {column}{place}"
 
 
-def _index_notes(X: Array, layout: Layout) -> list[str]:
+def _index_notes(cells: NDArray[Any], X: Array, layout: Layout) -> list[str]:
     """Say which row indices were left out, and point out one that may have been taken in."""
     assert layout.features is not None
     notes = [
         f"The row index in {_column(layout, column)} is left out."
         for column in range(layout.features[0])
-        if column != layout.label
+        if column != layout.label and any(cells[:, column])
     ]
     if len(X) >= 10 and X.shape[1] > 1 and (np.diff(X[:, 0]) == 1).all():
         notes.append(
@@ -69,6 +73,14 @@ def _index_notes(X: Array, layout: Layout) -> list[str]:
             "--features can leave it out."
         )
     return notes
+
+
+def _thousands_notes(cells: NDArray[Any]) -> list[str]:
+    """Where semicolons part the cells, a point often parts the thousands."""
+    dotted = [cell for cell in cells.flat if "." in cell]
+    if dotted and all(re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", cell) for cell in dotted):
+        return [f"The point in {dotted[0]} is read as a decimal point, not as marking thousands."]
+    return []
 
 
 def _first_fault(
@@ -91,8 +103,13 @@ def _first_fault(
             "the column holds text, so name it with --label, leave it out with --features, or use "
             "a string kernel"
         )
-    if row < 20 and all(map(is_word, cells[row])) and not faults[-1].all():
+    if (
+        0 < row + bool(layout.names) < 20
+        and faults[row].all()
+        and any(map(is_word, cells[row]))
+        and not faults[-1].all()
+    ):
         advice += f"; if this line is the header, use --skip-rows {lines[row] - 1}"
-    elif row == 0 and not layout.names and not faults[-1, k]:
+    elif row == 0 and not layout.names and not faults[-1, k] and is_word(cell):
         advice += "; if this line is the header, use --header"
     return f"{where}: {problem}; {advice}"

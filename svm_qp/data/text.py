@@ -17,7 +17,7 @@ def read_text(path: Path, options: Options) -> str:
     """The text, with the skipped lines left empty so that the others keep their numbers."""
     opener, most = _OPENERS.get(path.suffix.lower(), open), limits.MOST_CHARACTERS
     not_text = (
-        f"{path} is not {options.encoding.removesuffix('-sig')} text; give its --encoding, such as "
+        f"it is not {options.encoding.removesuffix('-sig')} text; give its --encoding, such as "
         "cp1252 or utf-16, or save it as CSV in UTF-8"
     )
     try:
@@ -29,14 +29,17 @@ def read_text(path: Path, options: Options) -> str:
         raise InvalidInputError(f"--encoding {options.encoding} is not a text encoding") from error
     except (OSError, EOFError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error
-        raise InvalidInputError(f"cannot read {path}: {cause}") from error
-    if too_large:
-        raise TooLargeError(f"{path} holds more than the limit of {most / 1e6:g} MB of text")
+        raise InvalidInputError(f"cannot read it: {cause}") from error
+    if too_large or text.count("\n") > limits.MOST_LINES:
+        raise TooLargeError(
+            f"it is too large: the limits are {most / 1e6:g} MB of text and "
+            f"{limits.MOST_LINES:,} lines; take a sample of its rows"
+        )
     if "\0" in text:
         raise InvalidInputError(not_text)
     skip = min(options.skip_rows, len(text))
     rest = "".join(text.removeprefix("\ufeff").split("\n", skip)[skip:])
     if not rest.strip():
         after = f" after --skip-rows {options.skip_rows}" if skip else ""
-        raise InvalidInputError(f"{path} is empty{after}")
+        raise InvalidInputError(f"it is empty{after}")
     return "\n" * skip + rest

@@ -1,0 +1,5 @@
+"""scikit-learn estimators."""
+
+from .classifiers import SVC, NuSVC
+
+__all__ = ["SVC", "NuSVC"]

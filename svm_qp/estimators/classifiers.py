@@ -1,0 +1,45 @@
+"""`SVC` and `NuSVC`: the parameters, and the problem that each poses."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from ..arrays import Array, Points
+from ..kernels.base import Kernel
+from ..problems import HardMargin, NuSVM, Problem, SoftMargin
+from .base import BaseSVC
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class SVC(BaseSVC):
+    """The soft-margin classifier, in place of ``sklearn.svm.SVC``.
+
+    Args:
+        C: the price of slack. ``math.inf`` asks for the hard margin.
+
+    `BaseSVC` describes the other parameters and the fitted attributes.
+    """
+
+    C: float = 1.0
+
+    def _problem(self, X: Points, y: Any, kernel: Kernel, weights: Array) -> Problem:
+        if math.inf == self.C:
+            return HardMargin(X, y, kernel, weights)
+        return SoftMargin(X, y, self.C, kernel, weights)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class NuSVC(BaseSVC):
+    """The ν classifier, in place of ``sklearn.svm.NuSVC``.
+
+    Args:
+        nu: at least the share of margin errors, and at most the share of support vectors.
+
+    As in scikit-learn, the coefficients and decision values are divided by ρ; ``solution_`` is not.
+    `BaseSVC` describes the other parameters and the fitted attributes.
+    """
+
+    nu: float = 0.5
+
+    def _problem(self, X: Points, y: Any, kernel: Kernel, weights: Array) -> Problem:
+        return NuSVM(X, y, self.nu, kernel, weights)

@@ -1,0 +1,87 @@
+"""scikit-learn's parameters in this package's terms: kernels by name, gamma and weights."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.utils.class_weight import compute_class_weight
+
+from ..arrays import Array, Indices, Matrix, as_vector
+from ..errors import InvalidInputError, NotAKernelError
+from ..kernels.base import Kernel
+from ..kernels.precomputed import Precomputed
+from ..kernels.vector import Gaussian, Linear, Polynomial
+
+KERNELS = ("linear", "poly", "rbf", "precomputed", "polynomial", "gaussian")
+
+
+def require_choice(value: Any, name: str, choices: Sequence[Any]) -> None:
+    """Refuse a value that is not one of the choices."""
+    if np.ndim(value) or value not in choices:
+        raise InvalidInputError(
+            f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}"
+        )
+
+
+def named_kernel(
+    name: str, degree: Any, gamma: Any, coef0: Any, X: Matrix, weights: Array
+) -> Kernel:
+    """The kernel that scikit-learn means by these parameters, on this data."""
+    if name == "sigmoid":
+        raise NotAKernelError(
+            "the sigmoid kernel is not positive semidefinite, so the problem is not convex and no "
+            "answer can be certified; use 'rbf'"
+        )
+    require_choice(name, "kernel", KERNELS)
+    if name in ("linear", "precomputed"):
+        return Linear() if name == "linear" else Precomputed()
+    if isinstance(gamma, str):
+        require_choice(gamma, "gamma", ("scale", "auto"))
+        variance = _variance(X, weights) if gamma == "scale" else 1.0
+        gamma = 1 / (X.shape[1] * variance) if variance else 1.0
+    return Gaussian(gamma) if name in ("rbf", "gaussian") else Polynomial(degree, gamma, coef0)
+
+
+def sample_weights(sample_weight: Any, n: int) -> Array:
+    """A weight for each row, from None, one number or a vector."""
+    if sample_weight is None or np.isscalar(sample_weight):
+        sample_weight = np.full(n, 1.0 if sample_weight is None else sample_weight)
+    weights = as_vector(np.asarray(sample_weight), n, "sample_weight")
+    if weights.min() < 0:
+        raise InvalidInputError(f"sample_weight is negative at row {weights.argmin()}")
+    if not weights.any():
+        raise InvalidInputError("every sample_weight is zero; give some rows a weight above zero")
+    return weights
+
+
+def class_weights(
+    class_weight: Any, classes: NDArray[Any], codes: Indices, weights: Array
+) -> Array:
+    """Each class's factor. "balanced" counts a row of weight s as s rows."""
+    if not isinstance(class_weight, dict):
+        require_choice(class_weight, "class_weight, unless it is a dict,", (None, "balanced"))
+    if class_weight == "balanced":
+        sizes = np.bincount(codes, weights)
+        mean = sizes.sum() / np.count_nonzero(sizes)
+        return np.divide(mean, sizes, out=np.zeros(len(sizes)), where=sizes > 0)
+    factors = compute_class_weight(class_weight, classes=classes, y=classes)
+    if not (np.isfinite(factors) & (factors >= 0)).all():
+        raise InvalidInputError(f"class_weight must be finite and not negative: {class_weight}")
+    return factors
+
+
+def _variance(X: Matrix, weights: Array) -> float:
+    """The variance of all the entries of X, as if each row were repeated by its weight."""
+    share = weights / (weights.sum() * X.shape[1])
+    if X.min() == X.max():
+        return 0.0
+    mean = (share @ X).sum()
+    if not sparse.issparse(X):
+        return float((share @ (X - mean) ** 2).sum())
+    X = sparse.csr_array(X, copy=True)
+    X.sum_duplicates()
+    stored = np.diff(X.indptr)
+    zeros = share @ (X.shape[1] - stored) * mean**2
+    return float(np.repeat(share, stored) @ (X.data - mean) ** 2 + zeros)
