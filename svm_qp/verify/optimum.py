@@ -1,27 +1,34 @@
-"""What the uniqueness test and the proofs both start from: a sharp optimum, and its copies."""
+"""What the uniqueness test and the proofs both start from: a sharp optimum, and its ties."""
 
 import time
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from scipy import sparse
+from scipy import linalg, sparse
 
-from ..arrays import Indices
-from ..errors import InvalidInputError
+from ..arrays import Array, Indices, dense
+from ..errors import InvalidInputError, TooLargeError
+from ..kernels.precomputed import Precomputed
 from ..problems import Problem
 from ..qp.geometry import Geometry, row_limit
 from ..qp.refinement import Refinement
 from ..smo.solve import solve_smo
 from ..solution import Solution
 from ..status import Status
-from ..tolerances import REFERENCE_TOL
+from ..tolerances import EPS, REFERENCE_TOL
 
 SHARP_TOL = 1e-12
 """An answer that holds to this, in units of the margin, needs no more work."""
 
 SHARPENING_SECONDS = 30.0
 """The longest that is spent on finishing a solver's work."""
+
+TIE = 1e-10
+"""A row this near the margin is on it, and a point this near the span of others is in it."""
+
+MOST_MARGIN_ENTRIES = 20_000_000
+"""The most distinct rows on the margin times their features (or times themselves, without any)."""
 
 
 def require_solution(solution: Any) -> None:
@@ -60,6 +67,8 @@ def copies(problem: Problem) -> list[Indices]:
     Only a set's total alpha reaches w, so it acts as one row whose bound is the sum of theirs.
     """
     X = problem.X
+    if isinstance(problem.kernel, Precomputed):  # rounding may leave it not quite symmetric
+        X = np.c_[X, X.T]
     sets: dict[Any, list[int]] = {}
     for i in problem.rows.tolist():
         point = X[i : i + 1] if sparse.issparse(X) else X[i]
@@ -69,3 +78,56 @@ def copies(problem: Problem) -> list[Indices]:
             point = (point + 0.0).tobytes()
         sets.setdefault((point, problem.y[i]), []).append(i)
     return [np.array(rows) for rows in sets.values()]
+
+
+def totals(values: Array, sets: list[Indices]) -> Array:
+    """The sum over each set of `copies`."""
+    return np.array([values[members].sum() for members in sets])
+
+
+def dependence(problem: Problem, rows: Indices) -> tuple[Array, Indices]:
+    """The equations Aδ = 0 of the changes δ to these alphas that keep w and each class's Σα.
+
+    The second result lists independent rows, one for each equation. On them A is the identity.
+    """
+    R, order = _factor(problem, rows)
+    basis, y = order[: len(R)], problem.y[rows]
+    equations = np.empty(R.shape)
+    equations[:, order] = linalg.solve_triangular(R[:, : len(R)], R)
+    equations[np.abs(equations) <= 10 * TIE] = 0
+    return equations * y * y[basis, None], basis
+
+
+def _factor(problem: Problem, rows: Indices) -> tuple[Array, Indices]:
+    """A pivoted triangular factor, cut at its rank, of the columns (φ(xᵢ), class of i)."""
+    y = problem.y[rows]
+    classes = np.c_[y > 0, y < 0].astype(float)
+    if problem.features is None:
+        _require_size(len(rows), len(rows))
+        K = problem.gram(rows, rows)
+        K = K + classes @ classes.T * (np.median(K.diagonal()) or K.max() or 1.0)
+        size = np.sqrt(K.diagonal())
+        R, order, rank, _ = linalg.lapack.dpstrf(K / size / size[:, None], tol=8 * len(K) * EPS)
+        return np.triu(R[:rank]) * size[order - 1], order - 1
+
+    features = problem.features[rows]
+    used = np.flatnonzero(abs(features).sum(axis=0))
+    _require_size(len(rows), len(used))
+    points = dense(features[:, used])
+    # A class's Σδ is 0, so each class may have its own origin. Dependence does not change with a
+    # column's unit either, so level the columns, but not so far that their last bits count.
+    last_bits = 4 * EPS * np.abs(points + problem.centre[used]).max(axis=0)
+    points = points - points[np.where(y > 0, y.argmax(), y.argmin())]
+    unit = np.maximum(np.abs(points).max(axis=0), last_bits / TIE)
+    columns = np.c_[points / np.where(unit > 0, unit, 1), classes].T
+    R, order = linalg.qr(columns, mode="r", pivoting=True)
+    return R[: np.count_nonzero(np.abs(R.diagonal()) > TIE)], order
+
+
+def _require_size(rows: int, width: int) -> None:
+    if rows * width > MOST_MARGIN_ENTRIES:
+        raise TooLargeError(
+            f"{rows:,} rows on the margin with {width:,} coordinates each are more than the "
+            f"{MOST_MARGIN_ENTRIES:,} numbers allowed for testing their dependence",
+            limit=MOST_MARGIN_ENTRIES,
+        )

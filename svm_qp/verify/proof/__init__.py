@@ -1,0 +1,1 @@
+"""Proofs of optimality, in rational or interval arithmetic."""

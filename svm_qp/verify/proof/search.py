@@ -1,0 +1,97 @@
+"""Find the optimum in a proof's arithmetic, by an active-set method. Nothing here is trusted.
+
+From a solver's answer, one Newton step on the free rows usually ends it. Pivots are needed where
+float64 saw a tie that the decimals break, or missed one that they make.
+"""
+
+import math
+import time
+from typing import Any
+
+import numpy as np
+
+from ...arrays import Indices, Mask
+from .arithmetic import Numbers, Unproved
+from .dual import ExactDual
+
+
+def search(dual: ExactDual, start: Numbers, basis: Mask, deadline: float = math.inf) -> Numbers:
+    """The optimal alpha, as rationals: exactly, or as nearly as the balls resolve it.
+
+    Only the rows of the ``basis`` move, and their points must be affinely independent. A pivot
+    drops a row that meets a bound, or adds one that breaks a KKT condition.
+    """
+    return _Search(dual, start, basis).run(deadline)
+
+
+class _Search:
+    def __init__(self, dual: ExactDual, start: Numbers, basis: Mask) -> None:
+        self.dual, self.arithmetic = dual, dual.arithmetic
+        self.alpha, self.basis = dual.feasible(start, basis), basis.copy()
+        self.rate = dual.rates(self.alpha)
+
+    def run(self, deadline: float) -> Numbers:
+        dual, arithmetic = self.dual, self.arithmetic
+        settled, stuck = False, 0
+        while time.monotonic() < deadline and stuck < 100 + 10 * dual.n:
+            rate = arithmetic.middles(self.rate)
+            rise, fall = dual.movable(self.alpha)
+            anchors = self._anchors(rate, rise)
+            moving = np.flatnonzero(self.basis & (anchors != np.arange(dual.n)))
+            excess = rate - rate[anchors]
+
+            if moving.size and not settled:
+                H = dual.hessian(moving, anchors[moving])
+                direction = arithmetic.solve(H, arithmetic.numbers(excess[moving]))
+                length = dual.zero + 1
+            else:
+                tie = np.abs(rate).max() * arithmetic.tie
+                breaking = ~self.basis & (rise & (excess > tie) | fall & (excess < -tie))
+                if not (candidates := np.flatnonzero(breaking)).size:
+                    return self.alpha
+                # After a step of length 0 take the first, which is Bland's rule against cycling.
+                row = candidates[0 if stuck else np.abs(excess[candidates]).argmax()]
+                self.basis[row], moving = True, np.append(moving, row)
+                direction, length = self._entering(moving, anchors[moving], excess[row])
+
+            before = self.alpha.copy()
+            settled = self._step(moving, anchors[moving], arithmetic.middles(direction), length)
+            stuck = stuck + 1 if not settled and (self.alpha == before).all() else 0
+        raise Unproved("the search for the exact active set did not end in the time allowed")
+
+    def _anchors(self, rate: Numbers, rise: Mask) -> Indices:
+        """A group with no row in the basis gives it the row nearest to breaking a condition."""
+        for group in self.dual.groups:
+            if not (group & self.basis).any():
+                rows = np.flatnonzero(group & rise if (group & rise).any() else group)
+                self.basis[rows[(rate[rows] * (1 if rise[rows[0]] else -1)).argmax()]] = True
+        return self.dual.anchors(self.basis)
+
+    def _entering(self, moving: Indices, anchors: Indices, excess: Any) -> tuple[Numbers, Any]:
+        """Move the last row, while the others keep to their level. With no curvature, no end."""
+        arithmetic = self.arithmetic
+        H = self.dual.hessian(moving, anchors)
+        others = -arithmetic.solve(H[:-1, :-1], H[:-1, -1]) if len(H) > 1 else H[0, :0]
+        direction = np.append(others, arithmetic.numbers(self.dual.zero + 1))
+        curvature = arithmetic.middles(H[-1:] @ direction)[0]
+        length = abs(excess) / curvature if curvature > 0 else None
+        return direction if excess > 0 else -direction, length
+
+    def _step(self, moving: Indices, anchors: Indices, direction: Numbers, length: Any) -> bool:
+        """Go this far or to the first bound, and say whether the whole step was taken."""
+        dual, blocker = self.dual, None
+        move = np.full(dual.n, dual.zero, dtype=object)
+        move[moving] = direction
+        np.subtract.at(move, anchors, direction)
+        rows = np.flatnonzero(move != 0)
+        for i in rows:
+            room = dual.room(self.alpha, i, move[i] > 0)
+            if room is not None and (length is None or room < length * abs(move[i])):
+                length, blocker = room / abs(move[i]), i
+        if length is None:
+            raise Unproved("read as decimals, the data leave the dual unbounded")
+        self.alpha[rows] += (dual.y * move)[rows] * length
+        self.rate = self.rate - dual.times(rows, self.arithmetic.numbers(move[rows] * length))
+        if blocker is not None:
+            self.basis[blocker] = False
+        return blocker is None
