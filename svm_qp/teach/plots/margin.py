@@ -4,9 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from contourpy import contour_generator
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path
 from scipy.spatial import KDTree
 
 from ...arrays import Array, Indices, as_count, dense
@@ -129,38 +132,42 @@ def _draw_line(ax: Axes, solution: Solution, x: Array, grid: Array, f: Array) ->
 
 
 def _draw_plane(ax: Axes, solution: Solution, X: Array, grid: list[Array], f: Array) -> None:
-    rho, y = solution.rho, solution.problem.y
+    # contourpy is what ax.contour calls. Used directly it is quick enough for the explorer.
+    contours: Any = contour_generator(
+        grid[0], grid[1], f, line_type="ChunkCombinedNan", fill_type="ChunkCombinedCode"
+    )
+    rho = max(solution.rho, 0)  # a ν run that was cut short can have ρ ≤ 0, and so no margins
+    edges = (-np.inf, -rho, 0, rho, np.inf)
+    for low, high, colour in zip(edges, edges[1:], REGIONS, strict=False):
+        if low < high and f.any():
+            (outline,), (codes,) = contours.filled(low, high)
+            if outline is not None:
+                ax.add_artist(PathPatch(Path(outline, codes), color=colour, linewidth=0, zorder=0))
+
+    def level_set(level: float, gid: str, look: dict[str, Any]) -> Array:
+        ((points,),) = contours.lines(level)
+        if points is None:
+            return np.zeros((0, 2))
+        ax.add_artist(Line2D(*points.T, gid=gid, zorder=6 if len(X) > 500 else 2, **look))
+        return points[np.isfinite(points[:, 0])]
+
     draw_rows(ax, solution, X)
-    if not f.any():
+    level_set(0, "boundary", BOUNDARY)
+    if not (rho and np.ptp(f)):
         return
-    far = 2 * max(np.abs(f).max(), rho)
-    # A ν run that was cut short can have ρ ≤ 0, and then has no margins.
-    levels = (-far, -rho, 0, rho, far) if rho > 0 else (-far, 0, far)
-    ax.contourf(*grid, f, levels, colors=REGIONS if rho > 0 else REGIONS[1:3], zorder=0)
-    if not np.ptp(f):
-        return
-
-    def level_set(levels: list[float], gid: str, look: dict[str, Any]) -> Any:
-        lines = ax.contour(*grid, f, levels, colors=look["color"], linestyles=look["linestyle"])
-        lines.set(gid=gid, linewidth=look["linewidth"], zorder=6 if len(X) > 500 else 2)
-        return lines
-
-    level_set([0], "boundary", BOUNDARY)
-    if rho <= 0:
-        return
-    margins = level_set([-rho, rho], "margins", MARGIN)
     with_slack, limits = _with_slack(solution), np.array([axis[[0, -1]] for axis in grid])
     units = np.ones(2) if to_scale(limits) else np.ptp(limits, axis=1)  # "nearest", as it looks
-    for sign, margin in zip((-1, 1), margins.get_paths(), strict=True):
-        rows = with_slack[y[with_slack] == sign]
+    for sign in (-1, 1):
+        margin = level_set(sign * rho, "margins", MARGIN)
+        rows = with_slack[solution.problem.y[with_slack] == sign]
         if isinstance(solution.problem.kernel, Linear):
             across = solution.w * units**2
             ends = X[rows] + np.outer(sign * solution.slack[rows], across / (solution.w @ across))
             _draw_slacks(ax, solution, X[rows], ends)
-        elif len(margin.vertices):
+        elif len(margin):
             # ξ is no distance in this plane, so the segment only points to the nearest margin.
-            _, nearest = KDTree(margin.vertices / units).query(X[rows] / units)
-            _draw_slacks(ax, solution, X[rows], margin.vertices[nearest])
+            _, nearest = KDTree(margin / units).query(X[rows] / units)
+            _draw_slacks(ax, solution, X[rows], margin[nearest])
 
 
 def _with_slack(solution: Solution) -> Indices:

@@ -45,14 +45,16 @@ def marker(category: Category, sign: int, scale: float = 1.0) -> dict[str, Any]:
 
 
 def draw_rows(ax: Axes, solution: Solution, places: Array) -> None:
-    """Draw row i at ``places[i]``. Each artist's gid says what it holds."""
+    """Draw row i at ``places[i]``. Each artist's gid says what it holds. Set the limits too."""
     problem = solution.problem
     scale, counted = marker_scale(problem.n), problem.sample_weight > 0
 
     def draw(rows: Any, gid: str, look: dict[str, Any], zorder: float) -> None:
         if len(places[rows]):
             crowded = problem.n > MOST_VECTOR_POINTS
-            ax.plot(*places[rows].T, gid=gid, zorder=zorder, rasterized=crowded, **look)
+            ax.add_artist(
+                Line2D(*places[rows].T, gid=gid, zorder=zorder, rasterized=crowded, **look)
+            )
 
     draw(~counted, "ignored", _ignored(scale), 3)
     draw(solution.bounded, "bounded", _ring("bounded", scale), 3)

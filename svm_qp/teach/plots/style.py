@@ -80,7 +80,7 @@ def label_axes(ax: Axes, x: str, y: str, title: str = "") -> None:
     ax.tick_params(labelsize=SMALL)
 
 
-def legend_beside(ax: Axes, entries: Mapping[str, Any] | None = None) -> None:
+def legend_beside(ax: Axes, entries: Mapping[str, Any] | None = None, **options: Any) -> None:
     """A legend to the right of the axes, where it covers no data. A tuple is drawn in a row."""
     handles, labels = ax.get_legend_handles_labels()
     legend = ax.legend(
@@ -89,10 +89,9 @@ def legend_beside(ax: Axes, entries: Mapping[str, Any] | None = None) -> None:
         loc="center left",
         bbox_to_anchor=(1.01, 0.5),
         frameon=False,
-        fontsize=SMALL,
-        labelspacing=0.7,
         handlelength=2.4,
         handler_map={tuple: HandlerTuple(ndivide=None)},
+        **{"fontsize": SMALL, "labelspacing": 0.7} | options,
     )
     for text in legend.get_texts():
         text.set(parse_math=False, usetex=False)

@@ -1,0 +1,118 @@
+"""What the explorer shows: the points and the settings. An edit makes a new scene."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...arrays import Array, dense
+from ...errors import InvalidInputError, SVMError, TooLargeError
+from ...kernels.base import Kernel
+from ...kernels.vector import Gaussian, Linear, Polynomial
+from ...problems import HardMargin, NuSVM, Problem, SoftMargin
+from ...smo.solve import solve_smo
+from ...solution import Solution
+from ..plots.margin import drawable
+
+MOST_ROWS = 2000
+
+TIME_LIMIT = 0.25
+"""Seconds for one solve, so that the window always answers. The picture says if they ran out."""
+
+STEPPING_TOL = 1e-4
+"""Where a run that is stepped through ends: later steps change nothing that can be seen."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """Points in the plane, and a problem to pose on them.
+
+    Attributes:
+        y: +1 or −1 for each point; ``classes`` holds the caller's two labels.
+        kernels: the kernel behind each name on offer, of which ``kernel`` is chosen.
+        rule: the readable SMO to step through, or None to solve with the default one.
+    """
+
+    X: Array
+    y: Array
+    weights: Array
+    classes: NDArray[Any]
+    kernels: dict[str, Kernel]
+    kernel: str
+    form: str
+    C: float
+    nu: float
+    rule: str | None = None
+
+    @classmethod
+    def of(cls, problem: Problem) -> Self:
+        """The scene that poses this problem."""
+        if not drawable(problem) or problem.X.shape[1] != 2:
+            raise InvalidInputError(
+                "the explorer needs points with exactly two features; choose two columns "
+                "(--features A,B on the command line)"
+            )
+        if problem.n > MOST_ROWS:
+            raise TooLargeError(
+                f"the explorer takes up to {MOST_ROWS:,} points, not {problem.n:,}; use a sample "
+                "of the rows, or plot one solution"
+            )
+        X, given = dense(problem.X), problem.kernel
+        spread = float(X.var(axis=0).mean()) or 1.0
+        kernels: dict[str, Kernel] = {
+            "linear": Linear(),
+            "polynomial": Polynomial(3, gamma=1 / spread),
+            "Gaussian": Gaussian(1 / spread),
+        }
+        name = next((name for name in kernels if type(kernels[name]) is type(given)), "as given")
+        C, nu = getattr(problem, "C", 1.0), getattr(problem, "nu", 0.5)
+        rows = X, problem.y, problem.sample_weight
+        return cls(*rows, problem.classes, kernels | {name: given}, name, problem.form, C, nu)
+
+    def added(self, place: Any, sign: int) -> Self:
+        if len(self.y) >= MOST_ROWS:
+            return self
+        X, y, weights = np.vstack([self.X, place]), np.r_[self.y, sign], np.r_[self.weights, 1]
+        return replace(self, X=X, y=y, weights=weights)
+
+    def moved(self, row: int, place: Any) -> Self:
+        X = self.X.copy()
+        X[row] = place
+        return replace(self, X=X)
+
+    def flipped(self, row: int) -> Self:
+        return replace(self, y=np.where(np.arange(len(self.y)) == row, -self.y, self.y))
+
+    def without(self, rows: int | slice) -> Self:
+        X, y, weights = (np.delete(part, rows, axis=0) for part in (self.X, self.y, self.weights))
+        return replace(self, X=X, y=y, weights=weights)
+
+    def tuned(self, **parameters: float) -> Self:
+        """The scene with other parameters for its chosen kernel."""
+        kernel: Any = self.kernels[self.kernel]
+        return replace(self, kernels=self.kernels | {self.kernel: replace(kernel, **parameters)})
+
+    @cached_property
+    def problem(self) -> Problem:
+        if len(set(self.y)) < 2:
+            raise InvalidInputError("add a point of each class: a left click and a right click")
+        labels, kernel = self.classes[(self.y > 0).astype(int)], self.kernels[self.kernel]
+        if self.form == "hard":
+            return HardMargin(self.X, labels, kernel, self.weights)
+        if self.form == "soft":
+            return SoftMargin(self.X, labels, self.C, kernel, self.weights)
+        return NuSVM(self.X, labels, self.nu, kernel, self.weights)
+
+    @cached_property
+    def outcome(self) -> Solution | SVMError:
+        """The solution, or the error that says why there is none."""
+        try:
+            if self.rule is None:
+                return solve_smo(self.problem, time_limit=TIME_LIMIT)
+            return solve_smo(
+                self.problem, self.rule, STEPPING_TOL, time_limit=TIME_LIMIT, trace=True
+            )
+        except SVMError as error:
+            return error
