@@ -9,6 +9,9 @@ import typer
 from ..errors import SVMError
 from .check import check
 from .compare import compare
+from .explain import explain
+from .explore import explore
+from .grade import grade
 from .options import expanded
 from .solve import solve
 
@@ -20,7 +23,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (compare, solve, check):
+for command in (compare, solve, check, grade, explain, explore):
     app.command()(expanded(command))
 
 

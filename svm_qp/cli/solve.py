@@ -60,7 +60,7 @@ def solve(
         options = model.given | {"standardize": source.standardize}
         saved = record(dataset, options, solution, solver)
 
-    shown = [*([solution.trace] if trace else []), solution, solution.report]
+    shown: list[Any] = [*([solution.trace] if trace else []), solution, solution.report]
     if held_out is not None:
         correct, rows = int((solution.predict(held_out.X) == held_out.y).sum()), len(held_out.y)
         saved["test"] = {"rows": rows, "correct": correct, "accuracy": correct / rows}
