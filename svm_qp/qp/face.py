@@ -58,7 +58,7 @@ def from_gram(K: Array, moving: Indices, anchors: Indices, r: Array, tol: float)
     R, order = np.triu(R[:rank]), order - 1
     if (ray := _ray(R, order, r, tol / size)) is not None:
         curvature = ray @ H @ ray
-        return Direction(ray / size, (r @ ray) / curvature if curvature > 0 else np.inf)
+        return Direction(ray / size, float(r @ ray / curvature) if curvature > 0 else np.inf)
     d = np.zeros(len(r))
     if rank:
         d[order[:rank]] = linalg.cho_solve((R[:, :rank], False), r[order[:rank]])

@@ -1,7 +1,7 @@
 """A problem as a CVXPY model, in units that suit OSQP, and the way back from its variables."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import cvxpy as cp
 import numpy as np
@@ -74,7 +74,7 @@ class Model:
         """The answer that the last solve left in the variables and multipliers."""
         units, y = self.units, self.geometry.y
         f_unit = units.kernel * units.alpha
-        value = {name: variable.value for name, variable in self.cvxpy.var_dict.items()}
+        value: dict[str, Any] = {name: variable.value for name, variable in self.cvxpy.var_dict.items()}
         multiplier = [constraint.dual_value for constraint in self.cvxpy.constraints]
         bounded = self.geometry.problem.form != "hard"
         if self.side == "dual":

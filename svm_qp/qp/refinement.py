@@ -28,6 +28,9 @@ NEWTON_REPEATS = 4
 class Refinement:
     """Call `run`, then read ``alpha``, ``pivots`` and ``newton_steps``."""
 
+    w: Array
+    scores: Array
+
     def __init__(self, geometry: Geometry, alpha: Array) -> None:
         self.geometry, y, problem = geometry, geometry.y, geometry.problem
         self.low, self.high = np.minimum(y * geometry.upper, 0), np.maximum(y * geometry.upper, 0)

@@ -152,6 +152,8 @@ class _Run:
         solution = Solution(self.problem, alpha, self.stats, REFERENCE_TOL)
         if raw is not None and _is_accurate(own := replace(solution, primal=raw.primal)):
             return own
+        if stop == Status.OPTIMAL and not solution.report.resolved:
+            self.stats = replace(self.stats, stop=Status.PRECISION_LIMIT)
         return solution
 
     def _at_bounds(self, raw: RawAnswer, most: float) -> Array:
