@@ -29,7 +29,7 @@ def grade(
         bool, typer.Option("--linear-only", help="Use the linear kernel only.")
     ] = False,
     seed: Annotated[int, typer.Option(help="Chooses the random problems.")] = 0,
-    time_limit: Annotated[float, typer.Option(help="Seconds for each problem.")] = 10.0,
+    time_limit: Annotated[float, typer.Option(help="Seconds for each problem.")] = 20.0,
     shrink_time: Annotated[
         float, typer.Option(help="Seconds to spend on making a failing problem smaller.")
     ] = 5.0,

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from ...answer import check
 from ...arrays import Array
 from ...kkt import KKTReport
 from ...levels import alpha_unit, off_bounds
 from ...problems import SoftMargin
-from ...answer import check
 from .faults import Fault, Finding
 
 LEEWAY = 2

@@ -55,7 +55,8 @@ ADVICE = {
     ),
     Fault.EQUALITY: (
         "Start from alpha = 0, and move both alphas in every step: the first by y1 y2 times the "
-        "clipped change in the second, in the opposite direction."
+        "clipped change in the second, in the opposite direction. A step that is given up as too "
+        "small must change neither."
     ),
     Fault.STOPPED_EARLY: (
         "Stop only when no pair violates the KKT conditions, not after a small step, an idle pass "
@@ -72,7 +73,10 @@ ADVICE = {
     Fault.SIGNED_ALPHA: "Return alpha itself, which is never negative, not alpha times y.",
     Fault.NAN: "Look for a division by eta = 0, or a mean over no free support vectors.",
     Fault.SHAPE: "Give (alpha, b), with an alpha for every row, support vector or not.",
-    Fault.CRASH: "",
+    Fault.CRASH: (
+        "A function is called as solve(X, y, C, kernel), and kernel takes two matrices, not two "
+        "points: kernel(X, X) is the Gram matrix."
+    ),
     Fault.HANG: (
         "Look for a loop that picks the same pair again after a step that moved nothing. If the "
         "solver is only slow, raise the time limit."
@@ -80,9 +84,9 @@ ADVICE = {
 }
 
 CIRCUMSTANCES = {
-    Group.DUPLICATES: "only on duplicates",
-    Group.RESCALED: "only when rescaled",
-    Group.KERNEL: "only with a kernel",
+    Group.DUPLICATES: "on duplicates",
+    Group.RESCALED: "when rescaled",
+    Group.KERNEL: "with a kernel",
 }
 
 GROUP_ADVICE = {

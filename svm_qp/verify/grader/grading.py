@@ -22,7 +22,10 @@ from .suite import Group, Trial, build_suite
 
 __all__ = ["Grade", "assert_passes", "grade"]
 
-TOL, TIME_LIMIT = 1e-3, 10.0
+TOL = 1e-3
+
+TIME_LIMIT = 20.0
+"""Long enough for a solver that compiles itself on its first call."""
 
 TOL_RANGE = 1e-10, 0.1
 """Below this a right solver's rounding shows, and above it a wrong answer passes."""
@@ -100,9 +103,10 @@ class _Exam:
     def sit(self, trials: list[Trial]) -> Grade:
         outcomes = self._run(trials)
         facts = self.runner.name, self.tol, self.seed, outcomes, tuple(trials[len(outcomes) :])
-        if not (failures := [outcome for outcome in outcomes if outcome.fault]):
+        smallest_first = sorted(outcomes, key=lambda outcome: outcome.trial.problem.n)
+        worst = next((o for fault in Fault for o in smallest_first if o.fault == fault), None)
+        if worst is None:
             return Grade(*facts)
-        worst = min(failures, key=lambda o: (list(Fault).index(o.fault), o.trial.problem.n))
         if self.runner.unloadable and len(outcomes) == 1:
             return Grade(*facts, worst.finding, printed=worst.reply.printed)
 
@@ -172,19 +176,19 @@ class _Exam:
         return shlex.join(words)
 
 
-def _confined(outcomes: Sequence[Outcome], example: Outcome) -> Group | None:
-    """The group that brings the fault on, if the evidence points to one.
+def _confined(outcomes: Sequence[Outcome], example: Outcome) -> tuple[Group, ...]:
+    """The groups that bring the example's fault on, if the evidence points to any.
 
-    Every plain problem must have passed. A rare fault lands in some group by chance, so it must
-    also show on a quarter of the group, and nowhere else.
+    Every plain problem must have passed. A rare fault lands in some group by chance, so a quarter
+    of each group must have failed, and an example of duplicates must have kept some.
     """
-    group, X = example.trial.group, example.trial.problem.X
-    plain = [o.fault is None for o in outcomes if o.trial.group == Group.PLAIN]
-    inside = [o.fault is not None for o in outcomes if o.trial.group == group]
-    outside = [o.fault == example.fault for o in outcomes if o.trial.group != group]
-    if not plain or not all(plain) or any(outside) or 4 * sum(inside) < len(inside):
-        return None
-    return None if group == Group.DUPLICATES and len(np.unique(X, axis=0)) == len(X) else group
+    failed = {group: [bool(o.fault) for o in outcomes if o.trial.group == group] for group in Group}
+    groups = tuple(dict.fromkeys(o.trial.group for o in outcomes if o.fault == example.fault))
+    X = example.trial.problem.X
+    controlled = failed[Group.PLAIN] and not any(failed[Group.PLAIN])
+    common = all(4 * sum(failed[group]) >= len(failed[group]) for group in groups)
+    needless = example.trial.group == Group.DUPLICATES and len(np.unique(X, axis=0)) == len(X)
+    return groups if controlled and common and not needless else ()
 
 
 def _validate_tol(tol: float) -> float:

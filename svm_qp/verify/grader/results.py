@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from ...arrays import Array
 from ...problems import SoftMargin
 from ...solution import Solution
 from ...tables import Block, Report, Table, cell, listing, printable
@@ -49,7 +50,7 @@ class Counterexample(Report):
     problem: SoftMargin
     name: str
     rows: tuple[int, ...]
-    alpha: Any
+    alpha: Array | None
     b: float | None
     minimal: bool
     replay: str
@@ -74,7 +75,7 @@ class Counterexample(Report):
         low, high = (_tidy(end) for end in right.b_interval)
         rows += [("b", "", "", self.b, low if low == high else f"{cell(low)} to {cell(high)}")]
         title = (
-            f"It fails on these {problem.n} points from {self.name}, "
+            f"It fails on these {problem.n} points of the problem {self.name}, "
             f"with C = {problem.C:.6g} and the kernel {problem.kernel!r}"
             + (f" ({SHOWN_ROWS} are shown):" if problem.n > SHOWN_ROWS else ":")
         )
@@ -107,7 +108,7 @@ class Grade(Report):
         outcomes: one for each problem that was run.
         skipped: the problems that were not, after a hang or repeated deaths of the process.
         finding: the most basic fault, with its evidence from the counterexample.
-        only: the group of problems to which that fault is confined, if it is.
+        only: the groups of problems to which that fault is confined, if it is.
         printed: the last lines that the solver printed on the counterexample.
     """
 
@@ -117,7 +118,7 @@ class Grade(Report):
     outcomes: tuple[Outcome, ...]
     skipped: tuple[Trial, ...] = ()
     finding: Finding | None = None
-    only: Group | None = None
+    only: tuple[Group, ...] = ()
     counterexample: Counterexample | None = None
     printed: str = ""
 
@@ -146,7 +147,8 @@ class Grade(Report):
         """The fault in one sentence."""
         if self.fault is None:
             return None
-        text = HEADLINES[self.fault] + (f", {CIRCUMSTANCES[self.only]}" if self.only else "")
+        when = " or ".join(CIRCUMSTANCES[group] for group in self.only)
+        text = HEADLINES[self.fault] + (f", only {when}" if when else "")
         return f"{text[0].upper()}{text[1:]}."
 
     @property
@@ -154,7 +156,7 @@ class Grade(Report):
         """Where to look for the bug."""
         if self.fault is None or self.counterexample is None:
             return None
-        return GROUP_ADVICE[self.only] if self.only else ADVICE[self.fault] or None
+        return "\n\n".join(GROUP_ADVICE[group] for group in self.only) or ADVICE[self.fault]
 
     def blocks(self) -> Sequence[Block]:
         score = (
@@ -174,6 +176,7 @@ class Grade(Report):
             self.finding.evidence,
             self.printed and f"Its last output:\n{self.printed}",
             self.advice,
+            self._other_crash(),
             example and f"{REPLAY}\n{example.replay}",
         ]
         return [block for block in blocks if block]
@@ -198,7 +201,7 @@ class Grade(Report):
             "solved": self.solved,
             "total": self.total,
             "fault": self.fault,
-            "only": self.only,
+            "only": list(self.only),
             "diagnosis": self.diagnosis,
             "evidence": finding and finding.evidence,
             "pair": finding and finding.pair and list(finding.pair),
@@ -211,6 +214,13 @@ class Grade(Report):
                 for trial, result in runs + [(trial, "skipped") for trial in self.skipped]
             ],
         }
+
+    def _other_crash(self) -> str | None:
+        """A traceback is always worth seeing, even behind a more basic fault."""
+        for outcome in self.outcomes:
+            if outcome.finding and outcome.fault == Fault.CRASH != self.fault:
+                return f"It also crashed on {outcome.trial.name}. {outcome.finding.evidence}"
+        return None
 
     def _faults(self) -> Table:
         counts = Counter(outcome.fault for outcome in self.outcomes)

@@ -2,7 +2,6 @@
 
 import dataclasses
 import json
-import linecache
 import pickle
 import re
 import shlex
@@ -16,7 +15,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import cloudpickle
 import numpy as np
 
 from ...arrays import Array
@@ -24,6 +22,7 @@ from ...errors import InvalidInputError
 from ...problems import SoftMargin
 from . import worker
 from .faults import Fault, Finding
+from .pickling import notebook_cells, pickled
 from .process import Output, Process
 
 LOADING_SECONDS = 15.0
@@ -85,7 +84,7 @@ class PythonRunner(Runner):
         if callable(solver):
             name = getattr(solver, "__name__", "")
             self.name = name if name.isidentifier() else "solver"
-            self._source: tuple[Any, ...] = ("pickle", _pickled(solver), _notebook_cells())
+            self._source: tuple[Any, ...] = ("pickle", pickled(solver), notebook_cells())
         else:
             self.name, self.arguments = str(solver), [str(solver)]
             self._source = ("file", *_file_and_function(solver))
@@ -109,7 +108,7 @@ class PythonRunner(Runner):
         assert self._process is not None
         start, message = time.monotonic(), pickle.dumps((seconds, request))
         output = self._process.exchange(message, seconds + GRACE_SECONDS, until=worker.END)
-        ours = (worker.__file__, '"<string>"', '"<frozen ', "Extension modules: ")
+        ours = (worker.__file__, '"<string>"', '"<frozen ', "Extension modules: ", "Timeout (")
         lines = output.stderr.splitlines()
         printed = _last_lines([line for line in lines if not any(part in line for part in ours)])
         if not output.stdout.endswith(worker.END.decode()):
@@ -211,31 +210,3 @@ def _file_and_function(solver: Any) -> tuple[str, str]:
             "another language"
         )
     return path, name
-
-
-def _pickled(solver: Callable[..., Any]) -> bytes:
-    """The solver with the code of its own module, which the child may be unable to import.
-
-    If that module holds something that cannot be sent, such as a C library, only its name goes.
-    """
-    module = sys.modules.get(getattr(getattr(solver, "func", solver), "__module__", ""))
-    if module and module.__name__ not in cloudpickle.list_registry_pickle_by_value():
-        cloudpickle.register_pickle_by_value(module)
-        try:
-            with suppress(Exception):
-                return cloudpickle.dumps(solver)
-        finally:
-            cloudpickle.unregister_pickle_by_value(module)
-    try:
-        return cloudpickle.dumps(solver)
-    except Exception as error:
-        raise InvalidInputError(
-            f"the solver cannot be sent to a child process ({error}); create that object inside "
-            "the function, or put the function in a file and grade 'FILE.py:FUNCTION'"
-        ) from error
-
-
-def _notebook_cells() -> dict[str, Any]:
-    """Source code that is in no file, so that the child's tracebacks can quote it."""
-    entries = list(linecache.cache.items())
-    return {name: entry for name, entry in entries if len(entry) == 4 and entry[1] is None}

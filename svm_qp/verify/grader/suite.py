@@ -7,7 +7,6 @@ single-precision cache, and C is small enough for pair steps alone to converge q
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from typing import Any
 
 import numpy as np
 
@@ -86,11 +85,11 @@ def _plain(rng: np.random.Generator) -> Named:
 
 def _duplicates(rng: np.random.Generator) -> Named:
     yield "one-point-both-labels", SoftMargin([[1, 2], [1, 2]], [1, -1], C=1)
-    yield "both-labels", SoftMargin([[0, 0], [1, 2], [1, 2], [3, 3]], [-1, -1, 1, 1], C=2)
+    yield "both-labels", SoftMargin([[1, 2], [1, 2], [0, 0], [3, 3]], [-1, 1, -1, 1], C=2)
     line = [[0], [1], [1], [1], [3], [3], [6]]
     yield "repeated-rows", SoftMargin(line, [-1, -1, -1, -1, 1, 1, 1], C=0.3)
     X, y = _clouds(rng, 20)
-    yield "random-repeats", SoftMargin(np.r_[X, X[:10]], np.r_[y, y[:5], -y[5:10]], C=0.7)
+    yield "random-repeats", SoftMargin(np.r_[X[:10], X], np.r_[-y[:5], y[5:10], y], C=0.7)
 
 
 def _rescaled(plain: dict[str, SoftMargin]) -> Named:
@@ -106,12 +105,12 @@ def _rescaled(plain: dict[str, SoftMargin]) -> Named:
 
 
 def _kernels(rng: np.random.Generator) -> Named:
-    xor: Any = [[-1, -1], [-1, 1], [1, -1], [1, 1]], [-1, 1, 1, -1]
+    corners = [[-1, -1], [-1, 1], [1, -1], [1, 1]]
     yield (
         "gaussian-three-points",
         SoftMargin([[0, 0], [1, 1], [3, 1]], [1, -1, 1], 4, Gaussian(0.5)),
     )
-    yield "polynomial-xor", SoftMargin(*xor, C=10, kernel=Polynomial(2))
+    yield "polynomial-xor", SoftMargin(corners, [-1, 1, 1, -1], C=10, kernel=Polynomial(2))
     line = [[-1.5], [-1], [0], [0.5], [1]]
     yield "polynomial-line", SoftMargin(line, [1, 1, -1, -1, 1], C=10, kernel=Polynomial(2))
 

@@ -1,0 +1,106 @@
+import json
+import sys
+from functools import partial
+
+import numpy as np
+import pytest
+
+import svm_qp as sq
+from tests.verify.grader.faulty import CAPPED, FAULTY, RIGHT, edited, function
+from tests.verify.grader.solvers import others
+
+
+def test_the_right_solver_passes():
+    seen = []
+    grade = sq.assert_passes(function(RIGHT), progress=seen.append)
+    assert grade and grade.solved == grade.total == len(seen) > 50
+    assert grade.fault is grade.counterexample is grade.diagnosis is None
+    assert repr(grade).startswith("PASSED")
+    assert {problem["result"] for problem in grade.to_dict()["problems"]} == {"passed"}
+
+
+@pytest.mark.parametrize("name", FAULTY)
+def test_a_faulty_solver_gets_its_diagnosis(name):
+    faulty = FAULTY[name]
+    grade = sq.grade(function(faulty.text), time_limit=1.5 if faulty.fault == "hang" else 30)
+    assert not grade.passed and not grade
+    assert (grade.fault, grade.only) == (faulty.fault, faulty.only)
+    example = grade.counterexample
+    assert example.problem.n <= faulty.points
+    assert example.reference.converged
+    assert grade.diagnosis in repr(grade) and repr(grade).endswith(example.replay)
+    assert json.loads(json.dumps(grade.to_dict(), allow_nan=False))["fault"] == faulty.fault
+    if faulty.fault in ("box", "equality", "stopped_early", "b_outside", "b_sign"):
+        assert not sq.check(example.problem, example.alpha, example.b, 1e-3).ok
+
+
+def test_our_own_solver_passes_through_the_child():
+    assert sq.grade(partial(others.readable, method="textbook", tol=1e-6), tol=1e-6, seed=1)
+
+
+def test_the_claimed_tolerance_and_linear_only_are_honoured():
+    loose = edited(("tol=1e-3", "tol=1e-2"), ("kernel(X, X)", "X @ X.T"))
+    grade = sq.grade(function(loose), tol=1e-2, linear_only=True)
+    assert grade.passed
+    assert {type(outcome.trial.problem.kernel) for outcome in grade.outcomes} == {sq.Linear}
+
+
+def test_the_replay_repeats_a_random_solver_exactly():
+    solve = function(FAULTY["stops after idle random passes"].text)
+    first = sq.grade(solve, seed=3, problem="overlap-40", tol=1e-4)
+    again = eval(first.counterexample.replay, {"sq": sq, "solve": solve})
+    assert first.counterexample.problem.n < 40 and first.counterexample.minimal
+    assert again.total == 1 and again.finding == first.finding
+    assert again.counterexample.to_dict()["X"] == first.counterexample.to_dict()["X"]
+
+
+def test_assert_passes_raises_the_report():
+    with pytest.raises(AssertionError, match="b has the wrong sign"):
+        sq.assert_passes(function(FAULTY["threshold for b"].text), problem="two-points")
+
+
+def test_a_rare_failure_is_not_blamed_on_its_group():
+    rare = edited(("return alpha, b", "return alpha, b + (len(y) == 300)"))
+    grade = sq.grade(function(rare), shrink_time=0)
+    assert (grade.fault, grade.only, grade.solved) == ("b_outside", (), grade.total - 1)
+    assert not grade.counterexample.minimal and "20 are shown" in repr(grade)
+
+
+def test_a_crash_shows_behind_a_more_basic_fault():
+    grade = sq.grade(function(edited(("-np.inf).argmax()", "-np.inf).argmax() + 1"), CAPPED)))
+    assert grade.fault == "stopped_early"
+    assert "It also crashed" in repr(grade) and "IndexError" in repr(grade)
+
+
+def test_a_hang_is_not_shrunk_to_a_problem_that_is_only_slow():
+    program = "read line; case $line in *'\"n\": 3'*) sleep 60;; *) sleep 0.7;; esac; echo"
+    grade = sq.grade(command=["sh", "-c", program], problem="three-points", time_limit=1.5)
+    assert grade.fault == "hang" and grade.counterexample.problem.n == 3
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"solver": None}, "give one solver"),
+        ({"command": sys.executable}, "give one solver"),
+        ({"solver": np.zeros(2)}, "must be a function"),
+        ({"solver": "smo.py"}, "FILE.py:FUNCTION"),
+        ({"solver": "absent.py:solve"}, "no file absent.py"),
+        ({"solver": f"{sys.executable}:solve"}, "not a .py file"),
+        ({"solver": None, "command": "./absent-smo"}, "cannot run ./absent-smo"),
+        ({"solver": None, "command": " "}, "empty"),
+        ({"solver": None, "command": "node 'smo.js"}, "closing quotation"),
+        ({"tol": 0}, "tol must be positive"),
+        ({"tol": 0.5}, "tol must be between"),
+        ({"seed": -1}, "seed"),
+        ({"time_limit": np.nan}, "time_limit"),
+        ({"shrink_time": -1}, "shrink_time"),
+        ({"problem": "absent"}, "no problem 'absent'"),
+        ({"rows": [0, 1]}, "name of the problem"),
+        ({"problem": "three-points", "rows": [0, 3]}, "rows 0 to 2"),
+        ({"problem": "three-points", "rows": [0, 1]}, "only one class"),
+    ],
+)
+def test_bad_input(options, message):
+    with pytest.raises(sq.InvalidInputError, match=message):
+        sq.grade(**{"solver": function(RIGHT)} | options)
