@@ -23,6 +23,8 @@ from .scene import Scene
 
 DEFAULT_DATA = "blobs"
 TITLE = "SVM explorer"
+NOTEBOOK_DPI = 85
+"""Small enough for the width of a cell."""
 
 
 def explore(
@@ -86,11 +88,14 @@ def _in_notebook() -> bool:
 def _under_cell(scene: Scene, names: list[str]) -> Explorer:
     """A widget of its own, so that the notebook's other plots keep their backend."""
     backend = pyplot.get_backend()
+    pyplot.switch_backend(backend)  # the inline backend hooks in only if it loads while chosen
     ipympl = require("ipympl.backend_nbagg", "course", "The explorer in a notebook")
     pyplot.switch_backend(backend)  # importing ipympl has switched to it
-    canvas = ipympl.Canvas(Board(), header_visible=False, toolbar_position="right")
+    figure = Board(dpi=NOTEBOOK_DPI)
+    canvas = ipympl.Canvas(figure)
+    canvas.header_visible, canvas.toolbar_position = False, "right"
     manager = ipympl.FigureManager(canvas, 0)
-    explorer = Explorer(canvas.figure, scene, names)
+    explorer = Explorer(figure, scene, names)
     manager.show()
     return explorer
 

@@ -24,8 +24,9 @@ class Board(Figure):
     ``compose`` runs at each drawing and no sooner, so a burst of mouse events costs one solve.
     """
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs | {"figsize": SIZE, "dpi": 100, "layout": "none"})
+    def __init__(self, *, dpi: float | None = None, **kwargs: Any) -> None:
+        kwargs.update(figsize=SIZE, dpi=dpi or 100, layout="none")
+        super().__init__(**kwargs)
         self.compose: Callable[[], list[Layer]] = list
         self._kept: list[tuple[Any, Any]] = []
 

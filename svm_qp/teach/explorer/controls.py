@@ -61,7 +61,7 @@ class Controls:
         for name, value in _values(scene).items():
             slider = self.sliders[name]
             slider.set_active(name in (offered.get(scene.form), offered.get(scene.kernel)))
-            slider.ax.set_visible(slider.get_active())
+            slider.ax.set_visible(slider.active)
             slider.eventson = False
             slider.set_val(math.log10(value) if name in LOGARITHMIC else value)
             slider.eventson = True
@@ -69,7 +69,7 @@ class Controls:
 
     def layer(self) -> Layer:
         """The sliders on offer."""
-        offered = {name: s for name, s in self.sliders.items() if s.get_active()}
+        offered = {name: s for name, s in self.sliders.items() if s.active}
         return Layer([s.ax for s in offered.values()], {k: s.val for k, s in offered.items()})
 
     def _heading(self, title: str, bottom: float) -> None:

@@ -122,7 +122,7 @@ def _values(solution: Solution) -> list[str]:
     return [
         f"primal  {solution.primal_objective + 0.0:.8g}",
         f"dual    {solution.dual_objective + 0.0:.8g}",
-        f"gap     {solution.gap:.1e}",
+        f"gap     {abs(solution.gap):.1e}",
     ]
 
 

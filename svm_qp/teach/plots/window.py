@@ -27,7 +27,7 @@ def window(X: Array) -> Array:
 
 def as_limits(limits: Any, width: int) -> Array:
     """The caller's window, validated."""
-    limits = as_matrix([limits] if np.isscalar(limits[0]) else limits, "limits")
+    limits = as_matrix(np.atleast_2d(np.array(limits, dtype=object)), "limits")
     if limits.shape != (width, 2) or (limits[:, 0] >= limits[:, 1]).any():
         raise InvalidInputError(f"limits must be (low, high) for each of the {width} features")
     return limits
@@ -36,7 +36,8 @@ def as_limits(limits: Any, width: int) -> Array:
 def to_scale(limits: Array) -> bool:
     """Both features can share a scale, so that distances and right angles look true."""
     spans = np.ptp(limits, axis=1)
-    return bool(spans.max() <= MOST_STRETCH * spans.min())
+    # matplotlib's equal aspect takes any span below 1e-30 for 1e-30.
+    return bool(spans.max() <= MOST_STRETCH * spans.min() and spans.min() > 1e-30)
 
 
 def frame(ax: Axes, limits: Array) -> None:
