@@ -1,4 +1,5 @@
 import pickle
+import sys
 from functools import partial
 
 import joblib
@@ -18,7 +19,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import svm_qp as sq
-from tests.support import CASES, assert_solves, blobs
+from tests.support import CASES, SOLVABLE, assert_solves, blobs, each, kernel_of
 
 pytestmark = pytest.mark.filterwarnings("error::sklearn.exceptions.ConvergenceWarning")
 
@@ -42,7 +43,6 @@ def plain(matrix):
     return matrix.toarray() if sparse.issparse(matrix) else matrix
 
 
-@pytest.mark.filterwarnings("ignore:invalid value encountered in cast")
 @parametrize_with_checks([sq.SVC(), sq.NuSVC()])
 def test_scikit_learns_checks(estimator, check):
     if isinstance(estimator, sq.NuSVC) and check.func.__name__ in INFEASIBLE_NU:
@@ -152,9 +152,11 @@ def test_the_solvers_agree(name, solver):
     assert not hasattr(qp, "solution_")
 
 
-def test_an_infinite_C_is_the_hard_margin():
-    case = CASES["five_points"]
-    assert_solves(sq.SVC(C=np.inf, kernel="linear").fit(case["X"], case["y"]).solution_, case)
+@each(SOLVABLE)
+def test_known_answers_at_the_default_tol(case):
+    model = sq.NuSVC(nu=case["nu"]) if "nu" in case else sq.SVC(C=case.get("C", np.inf))
+    model.set_params(kernel=kernel_of(case["kernel"]))
+    assert_solves(model.fit(case["X"], case["y"], case.get("sample_weight")).solution_, case)
 
 
 def test_polishing_goes_past_tol():
@@ -175,10 +177,9 @@ def test_a_warm_start_saves_steps_and_changes_nothing():
         )
 
 
-@pytest.mark.parametrize("n", [100, 2100])
 @pytest.mark.parametrize("name", NAMES)
-def test_a_limit_warns_and_leaves_a_usable_model(name, n):
-    X, y = blobs(0, n=n, distance=3)
+def test_a_limit_warns_and_leaves_a_usable_model(name):
+    X, y = blobs(0, n=100, distance=3)
     with pytest.warns(ConvergenceWarning, match="max_iter"):
         model = getattr(sq, name)(max_iter=2).fit(X, y)
     assert (model.fit_status_, model.n_iter_[0]) == (1, 2)
@@ -256,6 +257,6 @@ def test_a_grid_search_spreads_over_a_dask_cluster():
         joblib.parallel_config(backend="dask"),
     ):
         spread = search(sq.SVC()).set_params(n_jobs=-1).fit(X, y)
-        used = client.run(lambda: "svm_qp.smo.solve" in __import__("sys").modules)
+        used = client.run(lambda: "svm_qp.smo.solve" in sys.modules)
     assert list(used.values()) == [True, True]
     assert_array_equal(spread.cv_results_["mean_test_score"], expected)

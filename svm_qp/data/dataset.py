@@ -1,5 +1,6 @@
 """A data set, and the record of how it was read."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -18,6 +19,7 @@ class Layout:
         width: the number of columns in the source.
         features: the columns that were taken; None for all those of a LIBSVM file.
         names: the header, if there is one.
+        padding: how many of the features are columns of zeros, added for a wider test file.
     """
 
     format: Literal["table", "LIBSVM"]
@@ -26,6 +28,7 @@ class Layout:
     label: int = -1
     names: tuple[str, ...] | None = None
     index_base: int = 1
+    padding: int = 0
 
 
 @dataclass(frozen=True)
@@ -67,6 +70,11 @@ class Dataset:
     feature_names: tuple[str, ...] | None = None
     description: str = ""
     recipe: Recipe | None = field(default=None, kw_only=True)
+
+    @property
+    def width(self) -> int:
+        """The source's own number of features, without those added for a wider test file."""
+        return math.prod(self.X.shape[1:]) - (self.recipe.layout.padding if self.recipe else 0)
 
     def __repr__(self) -> str:
         return self.description or f"Dataset({self.name!r}, {len(self.y)} rows)"

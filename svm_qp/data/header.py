@@ -23,13 +23,14 @@ def is_header(cells: NDArray[Any], label: int, features: Sequence[int], options:
     classes = {label_of(text.casefold(), options.decimal) for text in set(cells[1:, label])}
     stranger = label_of(first[label].casefold(), options.decimal) not in classes
     extra_class = stranger and len(classes) > 1
+    few_classes = len(classes) <= max(2, len(cells) // 4)  # else it is the wrong column anyway
 
     if options.kind == "strings":
         text_labels = any(isinstance(c, str) for c in classes)
         plausible = text_labels and _resembles(heads[0], cells[1:, features[0]])
         if extra_class and is_word(first[label]) and not plausible:
             return True
-        doubtful = extra_class
+        doubtful = extra_class and few_classes
     else:
         words = sum(map(is_word, heads))
         if (words and stranger) or words == len(heads) > 1:
@@ -39,7 +40,6 @@ def is_header(cells: NDArray[Any], label: int, features: Sequence[int], options:
         numbered = _counts(heads[indexed:])
         if numbered and (indexed or (len(heads) > 1 and stranger and is_word(first[label]))):
             return True
-        few_classes = len(classes) <= max(2, len(cells) // 4)
         doubtful = _counts(first) or (numbered and len(heads) > 2) or (extra_class and few_classes)
     if doubtful:
         raise InvalidInputError(

@@ -16,7 +16,7 @@ from .labels import plural
 from .limits import LARGEST_INDEX, require_cells
 from .options import Options
 
-_LINE = re.compile(r"[^\s,;]+(\s+(qid|-?\d+):[^\s:,;]*(,\d+)?)+\s*(#.*)?")
+_LINE = re.compile(r"[^\s,;#]+(\s+(qid|-?\d+):[^\s:,;]*(,\d+)?)+\s*(#.*)?")
 
 
 def is_libsvm(text: str) -> bool:
@@ -52,10 +52,13 @@ def read_libsvm(
         notes.append(
             f"Left out: {plural(beyond, 'value')} past the training set's last index, {width - 1}."
         )
+    padding = 0 if training or options.features else width - max(X.shape[1], base + 1)
+    if padding:
+        notes.append(f"Only the test file has indices above {width - padding - 1}.")
     X.resize(X.shape[0], width)
     features = tuple(_index(key, base, width) for key in options.features or ())
     X = X[:, list(features)] if features else X[:, base:]
-    layout = Layout("LIBSVM", width, features or None, index_base=base)
+    layout = Layout("LIBSVM", width, features or None, index_base=base, padding=padding)
     return Records(X, labels, lines, None, layout, tuple(notes))
 
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from ..arrays import Points, frozen
-from ..errors import InvalidInputError, SVMError
+from ..errors import InvalidInputError, SVMError, TooLargeError
 from ..tables import printable
 from .builtin import BUILT_IN
 from .dataset import Dataset, Layout, Recipe, Records
@@ -132,6 +132,10 @@ def _naming(source: str | Path) -> Iterator[None]:
     except SVMError as error:
         error.args = (f"{source}: {error}",)
         raise
+    except MemoryError as error:
+        raise TooLargeError(
+            f"{source} does not fit in memory; take a sample of its rows"
+        ) from error
 
 
 def _gram_columns(K: Points, kept: NDArray[np.bool_]) -> Points:

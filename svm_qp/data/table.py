@@ -92,22 +92,23 @@ def _first_fault(
     cell, other = cells[row, k], "," if options.decimal == "." else "."
     where = f"line {lines[row]} (row {row}), {_column(layout, layout.features[k])}"
     problem, advice = f"{quoted(cell)} is not a finite number", "mend the value or drop the row"
-    if cell.lower() in MISSING:
+    if cell.lower() in MISSING and not (cell and faults[:, k].all()):
         problem = "the value is missing" + (f" ({quoted(cell)})" if cell else "")
         advice = "fill it in or drop the row"
     elif not np.isnan(number(cell, other)):
         mark = "comma" if other == "," else "point"
         advice = f"for a decimal {mark} use --decimal {other} (thousands separators are not read)"
-    elif all(map(is_word, cells[:, k])):
+    elif faults[:, k].all():
         advice = (
             "the column holds text, so name it with --label, leave it out with --features, or use "
             "a string kernel"
         )
+    near_the_top = 0 < row + bool(layout.names) < 20
     if (
-        0 < row + bool(layout.names) < 20
+        near_the_top
         and faults[row].all()
         and any(map(is_word, cells[row]))
-        and not faults[-1].all()
+        and not faults[-1].any()
     ):
         advice += f"; if this line is the header, use --skip-rows {lines[row] - 1}"
     elif row == 0 and not layout.names and not faults[-1, k] and is_word(cell):

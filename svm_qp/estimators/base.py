@@ -14,7 +14,7 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
+from sklearn.utils.validation import assert_all_finite, check_is_fitted, column_or_1d, validate_data
 
 from ..arrays import Array, Indices, Matrix, Points, as_positive
 from ..errors import InvalidInputError, SVMError
@@ -32,9 +32,6 @@ from .parameters import class_weights, named_kernel, require_choice, sample_weig
 POLISH_TOL = 1e-9
 """What a polished fit aims for, in units of the margin."""
 
-MOST_POLISHED_ROWS = 2000
-"""``polish="auto"`` polishes a pair of classes with up to this many rows."""
-
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class BaseSVC(ClassifierMixin, BaseEstimator, ABC):
@@ -44,7 +41,7 @@ class BaseSVC(ClassifierMixin, BaseEstimator, ABC):
         kernel: "linear", "poly", "rbf", "precomputed", a function, or a `Kernel`.
         tol: the largest violation of the KKT conditions that passes without a warning.
         solver: "smo", or "primal" or "dual" for the QP reference.
-        polish: go on past ``tol`` to `POLISH_TOL`. "auto" does so for small problems.
+        polish: go on past ``tol`` to `POLISH_TOL`.
         warm_start: start SMO from the last fit's alpha, if the labels are the same.
         max_iter, time_limit: SMO's pair steps, and any solver's seconds, for each pair of classes.
         shrinking, cache_size, random_state: accepted, and without effect.
@@ -69,7 +66,7 @@ class BaseSVC(ClassifierMixin, BaseEstimator, ABC):
     break_ties: bool = False
     random_state: Any = None
     solver: str = "smo"
-    polish: bool | str = "auto"
+    polish: bool = True
     warm_start: bool = False
     time_limit: float | None = None
 
@@ -93,6 +90,7 @@ class BaseSVC(ClassifierMixin, BaseEstimator, ABC):
         with _as_our_error():
             validate_data(self, X, y, skip_check_array=True)
             X, y = self._points(X, reset=True), column_or_1d(y, warn=True)
+            assert_all_finite(y, input_name="y")
             check_classification_targets(y)
             if len(y) != X.shape[0]:
                 raise InvalidInputError(f"X has {X.shape[0]} rows but y has {len(y)} labels")
@@ -185,7 +183,7 @@ class BaseSVC(ClassifierMixin, BaseEstimator, ABC):
 
     def _check_parameters(self) -> None:
         require_choice(self.solver, "solver", ("smo", "primal", "dual"))
-        require_choice(self.polish, "polish", ("auto", True, False))
+        require_choice(self.polish, "polish", (True, False))
         require_choice(self.decision_function_shape, "decision_function_shape", ("ovr", "ovo"))
         as_positive(self.tol, "tol")
         as_positive(self.cache_size, "cache_size")
@@ -205,11 +203,6 @@ class BaseSVC(ClassifierMixin, BaseEstimator, ABC):
                 return points
         return validate_data(self, X, accept_sparse="csr", dtype=np.float64, reset=reset)
 
-    def _aim(self, problem: Problem) -> float:
-        """The tolerance that SMO is given."""
-        polish = problem.n <= MOST_POLISHED_ROWS if self.polish == "auto" else self.polish
-        return min(self.tol, POLISH_TOL) if polish else self.tol
-
     def _solve(self, problem: Problem, start: Solution | None) -> Solution:
         if self.solver != "smo":
             from ..qp.solve import solve_dual, solve_primal  # CVXPY is slow to import
@@ -220,7 +213,7 @@ class BaseSVC(ClassifierMixin, BaseEstimator, ABC):
             start = None
         return solve_smo(
             problem,
-            tol=self._aim(problem),
+            tol=min(self.tol, POLISH_TOL) if self.polish else self.tol,
             max_iter=None if self.max_iter == -1 else self.max_iter,
             time_limit=self.time_limit,
             warm_start=start,
@@ -249,7 +242,8 @@ class BaseSVC(ClassifierMixin, BaseEstimator, ABC):
         self.fit_status_ = int(bool(failed))
         if self.verbose:
             print(*self.solutions_.values(), sep="\n\n")
-        for labels, solution in list(failed.items())[:1]:
+        if failed:
+            labels, solution = next(iter(failed.items()))
             status = solution.stats.stop if solution.stats.stop.cut_short else solution.status
             others = f" (and {len(failed) - 1} other pairs)" if len(failed) > 1 else ""
             warnings.warn(
@@ -260,11 +254,9 @@ class BaseSVC(ClassifierMixin, BaseEstimator, ABC):
             )
 
     def _reached_tol(self, solution: Solution) -> bool:
-        """The judge decides, except on a large problem, where its pass can outlast the solve."""
-        if self.solver == "smo" and solution.problem.n > MOST_POLISHED_ROWS:
-            stop = solution.stats.stop
-            if stop == Status.OPTIMAL or (stop.cut_short and solution.tol >= self.tol):
-                return stop == Status.OPTIMAL
+        """An SMO that finished is believed, since the judge's pass can outlast the solve."""
+        if self.solver == "smo" and solution.stats.stop == Status.OPTIMAL:
+            return True
         return solution.check(self.tol).ok
 
     def _values(self, X: Any) -> Array:

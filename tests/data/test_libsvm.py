@@ -1,7 +1,6 @@
 import pytest
 
 import svm_qp as sq
-from svm_qp.data.loading import load_test
 from tests.support import CASES, assert_close, assert_solves, each
 
 
@@ -12,7 +11,7 @@ def test_hard_cases(read, write, case):
     solution = sq.solve_smo(sq.SoftMargin(data.X, data.y, case["C"]))
     assert_solves(solution, case)
     if "libsvm_test_text" in case:
-        test = load_test(write(case["libsvm_test_text"], "test"), data)
+        test = sq.load_test(write(case["libsvm_test_text"], "test"), data)
         expected = case["expect"]["test_decision_values"]
         assert_close(solution.decision_function(test.X), expected, 1e-7)
 
@@ -58,25 +57,26 @@ def test_standardising_a_wide_file_is_refused(read):
 
 def test_a_test_file_takes_the_training_width(read, write):
     text, wider = "1 1:1\n-1 2:1\n", write("1 1:2 4:3\n", "wider")
-    assert load_test(write("1 1:2\n", "narrower"), read(text)).X.toarray().tolist() == [[2, 0]]
-    cut = load_test(wider, read(text))
+    assert sq.load_test(write("1 1:2\n", "narrower"), read(text)).X.toarray().tolist() == [[2, 0]]
+    cut = sq.load_test(wider, read(text))
     assert cut.X.toarray().tolist() == [[2, 0]]
     assert "Left out: 1 value" in cut.description
     training = read(text, widen_for=wider)
     assert training.X.toarray().tolist() == [[1, 0, 0, 0], [0, 1, 0, 0]]
-    assert load_test(wider, training).X.toarray().tolist() == [[2, 0, 0, 3]]
+    assert training.width == read(text).width == 2
+    assert sq.load_test(wider, training).X.toarray().tolist() == [[2, 0, 0, 3]]
 
 
 def test_index_0_in_the_test_file_alone_must_be_settled(read, write):
     text, test = "1 1:1\n-1 2:1\n", write("1 0:5 2:3\n", "test")
     with pytest.raises(sq.InvalidInputError, match="--index-base 0"):
-        load_test(test, read(text))
-    assert load_test(test, read(text, index_base=0)).X.toarray().tolist() == [[5, 0, 3]]
+        sq.load_test(test, read(text))
+    assert sq.load_test(test, read(text, index_base=0)).X.toarray().tolist() == [[5, 0, 3]]
 
 
 def test_the_precomputed_format_follows_the_serial_numbers(read, write):
     training = read("1 0:3 1:1 2:2 3:9\n-1 0:1 1:4 3:1\n", kind="gram")
     assert training.X.tolist() == [[9, 1], [1, 4]]
-    assert load_test(write("1 0:0 1:5 2:6 3:7\n", "test"), training).X.tolist() == [[7, 5]]
+    assert sq.load_test(write("1 0:0 1:5 2:6 3:7\n", "test"), training).X.tolist() == [[7, 5]]
     with pytest.raises(sq.InvalidInputError, match="at index 0"):
         read("1 1:1\n-1 2:1\n", kind="gram")

@@ -10,7 +10,6 @@ from sklearn.preprocessing import MinMaxScaler
 import svm_qp as sq
 from svm_qp.data import limits
 from svm_qp.data.builtin import BUILT_IN
-from svm_qp.data.loading import load_test
 from tests.support import CASES, shared
 
 TRAINING = "a,b,y\n1,10,no\n3,30,yes\n"
@@ -64,7 +63,7 @@ def test_standardising(read):
     "text", ["a,b,y\n5,20,yes\n", "y,note,b,a\nyes,x,20,5\n", "5;20;yes\n", ",a,b,y\n0,5,20,yes\n"]
 )
 def test_a_test_table_takes_the_training_columns_and_standardisation(read, write, text):
-    test = load_test(write(text, "test.csv"), read(TRAINING, standardize=True))
+    test = sq.load_test(write(text, "test.csv"), read(TRAINING, standardize=True))
     assert (test.X.tolist(), test.y.tolist()) == ([[3, 0]], ["yes"])
 
 
@@ -81,24 +80,24 @@ def test_a_test_table_takes_the_training_columns_and_standardisation(read, write
 )
 def test_a_test_file_that_does_not_match_is_refused(read, write, text, options, says):
     with pytest.raises(sq.InvalidInputError, match=f"test.csv: .*{says}"):
-        load_test(write(text, "test.csv"), read(TRAINING, **options))
+        sq.load_test(write(text, "test.csv"), read(TRAINING, **options))
 
 
 def test_skipping_a_title_does_not_eat_a_test_files_header(read, write):
     training = read("Title\n\n" + TRAINING, skip_rows=2)
     with pytest.raises(sq.InvalidInputError, match="no header after --skip-rows 2"):
-        load_test(write(TRAINING, "test.csv"), training)
+        sq.load_test(write(TRAINING, "test.csv"), training)
 
 
 def test_test_labels_have_the_training_type(read, write):
     training = read("x,y\n5,1\n6,other\n")
-    assert load_test(write("x,y\n7,1\n", "test.csv"), training).y.tolist() == ["1"]
+    assert sq.load_test(write("x,y\n7,1\n", "test.csv"), training).y.tolist() == ["1"]
 
 
 def test_classes_picks_a_gram_matrixs_rows_and_columns(read, write):
     training = read("2,1,0,a\n1,3,1,b\n0,1,4,c\n", kind="gram", classes="a,c", header=False)
     assert training.X.tolist() == [[2, 0], [0, 4]]
-    assert load_test(write("5,6,7,c\n", "test.csv"), training).X.tolist() == [[5, 7]]
+    assert sq.load_test(write("5,6,7,c\n", "test.csv"), training).X.tolist() == [[5, 7]]
     with pytest.raises(sq.InvalidInputError, match="a column for each of the 2 training rows"):
         read(TRAINING.replace(",10", "").replace(",30", "").replace(",b", ""), kind="gram")
 
@@ -142,7 +141,7 @@ def test_every_public_file_loads_whole():
 )
 def test_the_accuracies_in_hsu_chang_and_lins_guide(name, scaled, gamma, C, right):
     training = sq.load(shared(f"data/{name}"))
-    test = load_test(shared(f"data/{name}.t"), training)
+    test = sq.load_test(shared(f"data/{name}.t"), training)
     model = make_pipeline(MinMaxScaler((-1, 1)) if scaled else None, sq.SVC(C=C, gamma=gamma))
     model.fit(training.X.toarray(), training.y)
     assert (model.predict(test.X.toarray()) == test.y).sum() == right

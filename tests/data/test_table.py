@@ -8,7 +8,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import svm_qp as sq
-from svm_qp.data.loading import load_test
 
 CLEAN = "a,b,kind\n1.5,-2,no\n0.1,3e-3,yes\n4,5.25,no\n7,8,yes\n"
 BARE = CLEAN.split("\n", 1)[1]
@@ -205,6 +204,6 @@ def test_any_text_is_read_whole_or_refused_by_name(tmp_path_factory, text, other
         training = sq.load(path, **options)
         assert training.X.shape[0] == len(training.y) > 0
         path.write_text(other)
-        assert load_test(path, training).X.shape[1:] == training.X.shape[1:]
+        assert sq.load_test(path, training).X.shape[1:] == training.X.shape[1:]
     except sq.SVMError as error:
         assert str(error).startswith(str(path))
