@@ -73,10 +73,6 @@ ADVICE = {
     Fault.SIGNED_ALPHA: "Return alpha itself, which is never negative, not alpha times y.",
     Fault.NAN: "Look for a division by eta = 0, or a mean over no free support vectors.",
     Fault.SHAPE: "Give (alpha, b), with an alpha for every row, support vector or not.",
-    Fault.CRASH: (
-        "A function is called as solve(X, y, C, kernel), and kernel takes two matrices, not two "
-        "points: kernel(X, X) is the Gram matrix."
-    ),
     Fault.HANG: (
         "Look for a loop that picks the same pair again after a step that moved nothing. If the "
         "solver is only slow, raise the time limit."

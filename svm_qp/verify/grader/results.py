@@ -156,7 +156,7 @@ class Grade(Report):
         """Where to look for the bug."""
         if self.fault is None or self.counterexample is None:
             return None
-        return "\n\n".join(GROUP_ADVICE[group] for group in self.only) or ADVICE[self.fault]
+        return "\n\n".join(GROUP_ADVICE[group] for group in self.only) or ADVICE.get(self.fault)
 
     def blocks(self) -> Sequence[Block]:
         score = (

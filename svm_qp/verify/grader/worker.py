@@ -20,6 +20,13 @@ from typing import Any
 
 import numpy as np
 
+from ...errors import InvalidInputError
+
+CONVENTION = (
+    "The call is solve(X, y, C, kernel), and kernel takes two matrices, not two points: "
+    "kernel(X, X) is the Gram matrix."
+)
+
 END = b"\0"
 """Follows each reply."""
 
@@ -116,7 +123,9 @@ def _call(solver: Callable[..., Any], seed: int, X: Any, y: Any, C: float, kerne
             return vet(answer[0], answer[1], n)
         return {"malformed": f"It must return (alpha, b), but it returned {reprlib.repr(answer)}."}
     except BaseException as error:
-        return {"error": _traceback(error)}
+        never_entered = error.__traceback__ and error.__traceback__.tb_next is None
+        misused = never_entered or isinstance(error, InvalidInputError)
+        return {"error": _traceback(error) + (f"\n\n{CONVENTION}" if misused else "")}
 
 
 def _traceback(error: BaseException) -> str:

@@ -68,6 +68,7 @@ def test_a_traceback_quotes_a_notebook_cell(monkeypatch):
 @pytest.mark.parametrize(
     ("code", "fault", "shown", "tried"),
     [
+        ("kernel(X[0], X[1])", "crash", "two matrices", None),
         ("sys.exit(0)", "crash", "SystemExit", None),
         ("print('last words'); os._exit(0)", "crash", "last words", 3),
         ("ctypes.string_at(0)", "crash", "Segmentation fault", 3),
