@@ -24,7 +24,7 @@ LARGEST_FILE = 2**28
 def record(
     dataset: Dataset, options: Mapping[str, Any], result: Comparison | Solution, key: str = "smo"
 ) -> dict[str, Any]:
-    """A result as JSON values. ``options`` are the command-line options that posed the problem."""
+    """What is saved of a result. ``options`` are the command-line options that posed the problem."""
     if isinstance(result, Solution):
         verdict: dict[str, Any] = {"agree": result.converged, "verdict": result.message}
         solutions = {key: _solution(result, result.report)}
@@ -35,7 +35,12 @@ def record(
     data = {"description": dataset.description, "rows": result.problem.n}
     data["classes"] = result.problem.classes
     head = {"format": FORMAT, **verdict, "data": data, "options": options}
-    return _plain(head | {"solutions": solutions})
+    return head | {"solutions": solutions}
+
+
+def as_json(record: Mapping[str, Any]) -> str:
+    """One line of JSON."""
+    return json.dumps(_plain(record), allow_nan=False)
 
 
 def _solution(solution: Solution, report: KKTReport) -> dict[str, Any]:
@@ -51,7 +56,9 @@ def _solution(solution: Solution, report: KKTReport) -> dict[str, Any]:
 def _plain(value: Any) -> Any:
     """Lists and dictionaries of JSON's own types. JSON has no infinity, so that becomes null."""
     if isinstance(value, np.ndarray | np.generic):
-        value = value.tolist()
+        if value.ndim:  # no array in a record is infinite, and w may be millions long
+            return value.tolist()
+        value = value.item()
     if isinstance(value, Mapping):
         return {key: _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):

@@ -107,7 +107,7 @@ class Model:
         name = self.kernel_name
         settings = {k: v for k, v in self.given.items() if k in KERNEL_OPTIONS[name]}
         if name == "gaussian" and not settings:
-            settings = {"gamma": 1 / dataset.X.shape[1]}
+            settings = {"gamma": 1 / dataset.width}
         defaults = {
             k: v for k, v in {"length": 3, "decay": 0.5}.items() if k in KERNEL_OPTIONS[name]
         }

@@ -1,6 +1,5 @@
 """What compare, solve and check do with a result: prove it, draw it, save it, print it, exit."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -54,6 +53,7 @@ class Output:
         from rich.console import Console
 
         from ..tables import printable
+        from .answer_file import as_json
 
         record = dict(record)
         if self.prove:
@@ -67,14 +67,13 @@ class Output:
 
             save(plot_margin(subject, feature_names=dataset.feature_names), self.plot)
             shown = [*shown, f"Saved the plot to {self.plot}."]
-        text = json.dumps(record, allow_nan=False)
         if out:
             with replacing(out) as scratch:
-                scratch.write_text(text + "\n", encoding="utf-8")
+                scratch.write_text(as_json(record) + "\n", encoding="utf-8")
             shown = [*shown, f"Saved the answer to {out}."]
 
         if self.json:
-            print(text)
+            print(as_json(record))
         else:
             console = Console()
             console = console if console.is_terminal else Console(width=100)
