@@ -220,19 +220,16 @@ class _Pair(Kernel):
             )
 
     @property
-    def _stricter(self) -> Kernel:
-        return self.right if self.left.takes == Takes.EITHER else self.left
-
-    @property
     def takes(self) -> Takes:
-        return self._stricter.takes
+        left = self.left.takes  # asked once, or the time doubles with each term of a long sum
+        return self.right.takes if left == Takes.EITHER else left
 
     @property
     def trusted(self) -> bool:
         return self.left.trusted and self.right.trusted
 
     def prepare(self, X: Any) -> Points:
-        return self._stricter.prepare(X)
+        return (self.right if self.left.takes == Takes.EITHER else self.left).prepare(X)
 
 
 @dataclass(frozen=True)

@@ -97,3 +97,17 @@ def test_w_is_in_the_derived_features():
     scaled = sq.solve_smo(sq.SoftMargin(X, y, kernel=4 * L + 1), "second-order")
     plain = sq.solve_smo(sq.SoftMargin(2 * X, y), "second-order")
     assert_allclose(scaled.w, [*plain.w, 0], atol=1e-7)
+
+
+def test_a_long_sum_asks_each_term_a_bounded_number_of_times():
+    asked = []
+
+    class Counted(sq.Linear):
+        @property
+        def takes(self):
+            asked.append(1)
+            return L.takes
+
+    kernel = sum([Counted(), *[G] * 15])
+    assert_allclose(kernel(X), L(X) + 15 * G(X))
+    assert len(asked) < 100
