@@ -10,7 +10,7 @@ from ..errors import SVMError, TooLargeError
 LP_TOL = 1e-10
 """The simplex method's tolerance, where each variable's range is at most about 1."""
 
-MOST_WORK = 3e9
+MOST_WORK = 1.5e10
 """The limit on simplex steps times the entries that each one reads: about half a minute."""
 
 STEPS_PER_START = 10
@@ -33,9 +33,12 @@ def extremes(equations: Array, start: Array, upper: Array) -> Array:
             before, pending = pending, seen != bound
             if (before == pending).all():
                 break
-        slice_.require_budget(STEPS_PER_START * pending.sum())
-        for i in np.flatnonzero(pending):
-            if (seen != bound)[i]:
+        steps_before = slice_.steps
+        for done, i in enumerate(np.flatnonzero(pending)):
+            if (pending := seen != bound)[i]:
+                # Refuse as soon as the pace so far shows that the rest cannot be afforded.
+                pace = (slice_.steps - steps_before) / done if done >= 20 else STEPS_PER_START
+                slice_.require_budget(pace * pending[i:].sum())
                 slice_.minimise(sign * (np.arange(len(start)) == i))
     return np.c_[slice_.low, slice_.high]
 
@@ -79,11 +82,11 @@ class _Slice:
         np.minimum(self.low, x, out=self.low)
         np.maximum(self.high, x, out=self.high)
 
-    def require_budget(self, more_steps: int) -> None:
+    def require_budget(self, more_steps: float) -> None:
         if (self.steps + more_steps) * self.entries > MOST_WORK:
             raise TooLargeError(
                 f"{len(self.start):,} rows on the margin can trade their alphas, and the range of "
-                f"each would take minutes (the limit is {MOST_WORK:.0e} simplex steps times "
+                f"each would take too long (the limit is {MOST_WORK:g} simplex steps times "
                 "matrix entries). Compare w and the objective, which are unique",
                 limit=MOST_WORK,
             )

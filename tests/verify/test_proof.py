@@ -163,9 +163,12 @@ def test_a_non_unique_optimum_moves_to_a_vertex():
     assert sorted(proof.alpha) == [0, 0, Fraction(1, 2), Fraction(1, 2)]
 
 
-def test_a_nu_that_was_rounded_up_past_its_limit():
-    problem = sq.NuSVM(np.arange(12)[:, None], np.arange(12) < 5, nu=5 / 6)
-    assert "just above its largest" in sq.prove(sq.solve_dual(problem)).reason
+@pytest.mark.parametrize("positives", [4, 5])
+def test_a_nu_rounded_either_way_from_its_limit_is_that_limit(positives):
+    X, y = np.arange(12)[:, None], np.arange(12) < positives
+    proof = proof_of(sq.NuSVM(X, y, nu=positives / 6))
+    assert sum(proof.alpha) == Fraction(positives, 6)
+    assert f"largest feasible value, {Fraction(positives, 6)}" in proof.reason
 
 
 def test_gaussian_against_a_closed_form():

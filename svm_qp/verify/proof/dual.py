@@ -16,6 +16,7 @@ import numpy as np
 
 from ...arrays import Indices, Mask
 from ...problems import NuSVM, Problem, SoftMargin
+from ...tolerances import EPS
 from .arithmetic import Fractions, Numbers, Unproved, decimal
 from .gram import Gram, require_entries
 
@@ -26,6 +27,13 @@ def exact_bounds(problem: Problem) -> Numbers | None:
     if isinstance(problem, NuSVM):
         return weights / weights.sum()
     return weights * Fraction(decimal(problem.C)) if isinstance(problem, SoftMargin) else None
+
+
+def exact_nu(problem: NuSVM) -> Fraction:
+    """ν as typed. Within rounding of its largest value it is that value, as for the solvers."""
+    nu, weights = Fraction(decimal(problem.nu)), Fractions().read(problem.sample_weight)
+    largest = 2 * min(weights[problem.y == sign].sum() for sign in (-1, 1)) / weights.sum()
+    return largest if abs(nu - largest) <= 16 * EPS * largest else nu
 
 
 class ExactDual:
@@ -45,7 +53,7 @@ class ExactDual:
         self.groups: list[Mask] = [np.ones(self.n, dtype=bool)]
         self.totals, self.p = [self.zero], self.y
         if isinstance(problem, NuSVM):
-            half = rational(decimal(problem.nu)) / 2
+            half = rational(exact_nu(problem)) / 2
             self.groups, self.totals, self.p = [self.y > 0, self.y < 0], [half, -half], 0 * self.y
         self._columns: dict[int, Numbers] = {}
 
@@ -89,10 +97,7 @@ class ExactDual:
                 alpha[i] += self.y[i] * move
                 missing -= move
             if missing != 0:
-                raise Unproved(
-                    "read as a decimal, nu is just above its largest feasible value; "
-                    "round it down instead of up"
-                )
+                raise Unproved("no alpha is feasible, because nu is above its largest value")
         return alpha
 
     def anchors(self, rows: Mask) -> Indices:

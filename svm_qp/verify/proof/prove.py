@@ -21,7 +21,7 @@ from ..optimum import copies, require_solution, sharpen, totals
 from .arithmetic import Balls, Irrational, Rationals, Unproved, decimal, each, fraction
 from .certificate import Certificate, Ends, certify
 from .concavity import require_global
-from .dual import ExactDual, exact_bounds
+from .dual import ExactDual, exact_bounds, exact_nu
 from .gram import require_entries
 from .search import search
 from .values import Enclosure, Value, as_json, shown
@@ -112,7 +112,7 @@ def prove(solution: Solution) -> Proof:
     sets = copies(problem)
     own = totals(solution.alpha, sets)
     try:
-        require_entries(len(sets), np.count_nonzero(own), "support vectors")
+        require_entries(len(sets), int((own > 0).sum()), "support vectors")
         sharp = sharpen(solution)
         dual, certificate = _find_optimum(sharp, sets, flint)
     except (Unproved, TooLargeError) as failure:
@@ -146,15 +146,17 @@ def prove(solution: Solution) -> Proof:
     if distance > SAME_ALPHA and not tied:
         far = f"the answer's alpha is {distance:.1e} of the largest away from it"
         return replace(proof, reason=proof.reason + far)
-    return replace(proof, proved=True, reason=_statement(dual, distance))
+    return replace(proof, proved=True, reason=_statement(problem, dual, distance))
 
 
-def _statement(dual: ExactDual, distance: float) -> str:
+def _statement(problem: Problem, dual: ExactDual, distance: float) -> str:
     text = f"these values are optimal, by {dual.arithmetic.name} arithmetic. The answer's alpha "
     if distance <= SAME_ALPHA:
         text += f"differs by {distance:.1e} of the largest" if distance else "is the same"
     else:
         text += "is different, but up to float64's rounding it is another optimum with the same w"
+    if isinstance(problem, NuSVM) and (nu := exact_nu(problem)) != decimal(problem.nu):
+        text += f". Here nu = {problem.nu} was taken as its largest feasible value, {shown(nu)}"
     for kernel in dual.gram.from_floats:
         text += f". The float64 results of the function in {kernel!r} were taken as the data"
     return text
@@ -197,7 +199,7 @@ def _arithmetics(
     try:  # by Cramer's rule, the answer is about as long as a row of the basis's Gram matrix
         sample = [sets[k] for k in basis[:: len(basis) // 8 + 1]] or sets[:1]
         K = ExactDual(problem, sample, rationals).columns(np.arange(len(sample)))
-        bits = len(basis) * max(value.height_bits() for value in K.flat)
+        bits = len(basis) * max(value.height_bits() for value in K.ravel().tolist())
     except Irrational:
         bits = np.inf
     if bits <= SHORT_BITS:

@@ -84,7 +84,7 @@ class _Search:
         move[moving] = direction
         np.subtract.at(move, anchors, direction)
         rows = np.flatnonzero(move != 0)
-        for i in rows:
+        for i in rows.tolist():
             room = dual.room(self.alpha, i, move[i] > 0)
             if room is not None and (length is None or room < length * abs(move[i])):
                 length, blocker = room / abs(move[i]), i

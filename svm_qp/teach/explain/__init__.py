@@ -1,0 +1,1 @@
+"""Worked solutions of small problems, in exact fractions."""

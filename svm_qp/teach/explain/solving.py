@@ -1,0 +1,184 @@
+"""The second half of a worked solution: from the active set to alpha, w, b and the KKT table."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import combinations_with_replacement
+
+import numpy as np
+
+from ...arrays import Mask
+from ...categories import Category
+from ...kernels.vector import FeatureMap, Linear, Polynomial
+from .document import Display, Grid, Heading, Paragraph, Part
+from .exact import Worked
+from .notation import combination, maths, monomial, number, rows_named, vector
+from .posing import rho
+
+MOST_MONOMIALS = 21
+"""A polynomial kernel's f is multiplied out if it has at most this many terms."""
+
+
+def optimum(worked: Worked) -> Iterator[Part]:
+    alpha, free = worked.alpha, worked.free
+    yield Heading("The optimum")
+    kinds = {
+        r"$\alpha_i = 0$": alpha == 0,
+        r"$\alpha_i$ is at its upper bound": (alpha > 0) & ~free,
+        r"$\alpha_i$ is free": free,
+    }
+    clauses = [f"{kind} for {_named(worked, rows)}" for kind, rows in kinds.items() if rows.any()]
+    text = f"Take this active set, which the KKT conditions will confirm: {'; '.join(clauses)}."
+    if free.any():
+        yield Paragraph(
+            f"{text} A free row lies on the margin, so $y_i f(x_i) = {rho(worked)}$. With the "
+            f"dual's {'equalities' if worked.dual.is_nu else 'equality'}, and the other "
+            "multipliers put in:"
+        )
+        yield Display(*_equations(worked))
+    yield Paragraph("These give" if free.any() else f"{text} So")
+
+    pinned = all((group & free).any() for group in worked.dual.groups)
+    levels = f"b = {number(worked.b)}"
+    if worked.dual.is_nu:
+        levels += rf", \qquad \rho = {number(worked.rho)}"
+    yield Display(rf"\alpha = {vector(alpha)}" + pinned * rf", \qquad {levels}" + ".")
+    if not pinned:
+        yield from _unpinned(worked)
+        yield Display(levels + ".")
+    yield from _classifier(worked)
+
+
+def conditions(worked: Worked) -> Iterator[Part]:
+    upper, level = worked.upper, rho(worked)
+    yield Heading("The KKT conditions")
+    columns = {
+        "row $i$": [f"${i}$" for i in worked.rows],
+        "$y_i f(x_i)$": list(map(maths, worked.margins)),
+        r"$\alpha_i$": list(map(maths, worked.alpha)),
+    }
+    if upper is None:
+        text = r"Every row has $y_i f(x_i) \ge 1$, with equality wherever $\alpha_i > 0$."
+    else:
+        columns[r"$\xi_i$"] = list(map(maths, worked.slack))
+        columns[r"$\mu_i$"] = list(map(maths, upper - worked.alpha))
+        text = (
+            rf"The slack is $\xi_i = \max(0, {level} - y_i f(x_i))$. Every row has "
+            rf"$\alpha_i (y_i f(x_i) - {level} + \xi_i) = 0$ and $\mu_i \xi_i = 0$, and no "
+            "multiplier is negative."
+        )
+    columns["place"] = [_category(margin / worked.rho) for margin in worked.margins]
+    yield Paragraph(text)
+    yield Grid(list(columns), list(zip(*columns.values(), strict=True)))
+
+    half_norm = worked.alpha @ worked.Q @ worked.alpha / 2
+    primal = [half_norm, -2 * worked.dual.totals[0] * worked.rho]
+    primal += [] if upper is None else [upper @ worked.slack]
+    dual = [(worked.y * worked.alpha) @ worked.dual.p, -half_norm]
+    yield Paragraph("The two objectives meet, which proves that both are optimal:")
+    yield Display(rf"\text{{primal}} &= {_added(primal)},", rf"\text{{dual}} &= {_added(dual)}.")
+
+
+def _equations(worked: Worked) -> Iterator[str]:
+    free, is_nu = worked.free, worked.dual.is_nu
+    unknowns = [monomial(r"\alpha", [i]) for i in np.array(worked.rows)[free].tolist()]
+
+    def left(factors: np.ndarray, *others: tuple[int, str]) -> str:
+        known = factors[~free] @ worked.alpha[~free]
+        return combination([*zip(factors[free], unknowns, strict=True), *others, (known, "")])
+
+    for k in np.flatnonzero(free).tolist():
+        name = rf"\text{{row {worked.rows[k]}:}}"
+        yield f"{name} && {left(worked.Q[k], (worked.y[k], 'b'))} &= {rho(worked)}"
+    yield f"&& {left(worked.y)} &= 0"
+    if is_nu:
+        yield f"&& {left(abs(worked.y))} &= {number(2 * worked.dual.totals[0])}"
+
+
+def _unpinned(worked: Worked) -> Iterator[Part]:
+    """The interval of each level, where a group has no free row to fix it."""
+    dual, rate = worked.dual, worked.dual.rates(worked.alpha)
+    limits = []
+    for group, name in zip(dual.groups, [r"b - \rho", r"b + \rho"], strict=False):
+        low, high = rate[group & worked.rise], rate[group & worked.fall]
+        name = name if dual.is_nu else "b"
+        if low.size and high.size and low.max() == high.min():
+            limits.append(f"${name} = {number(low.max())}$")
+        else:
+            below = rf"{number(low.max())} \le " if low.size else ""
+            above = rf" \le {number(high.min())}" if high.size else ""
+            limits.append(f"${below}{name}{above}$")
+    level = rho(worked)
+    yield Paragraph(
+        ("A class has no free row to fix its margin. " if dual.is_nu else "No free row fixes $b$. ")
+        + rf"Rows at 0 need $y_i f(x_i) \ge {level}$ and rows at their upper bound need "
+        rf"$y_i f(x_i) \le {level}$, so {' and '.join(limits)}. Every such value is optimal; take "
+        + ("each midpoint, or the one finite end:" if dual.is_nu else "the midpoint:")
+    )
+
+
+def _classifier(worked: Worked) -> Iterator[Part]:
+    kernel, beta, read = worked.problem.kernel, worked.y * worked.alpha, worked.dual.arithmetic.read
+    terms = [(factor, f"K(x_{{{i}}}, u)") for factor, i in zip(beta, worked.rows, strict=True)]
+    lines = [f"f(u) &= {combination([*terms, (worked.b, '')], wrap=True)}"]
+    if type(kernel) is Linear:
+        w = beta @ worked.X
+        lines = [rf"w &= \textstyle\sum_i \alpha_i y_i x_i = {vector(w)}"]
+        terms = [(value, monomial("u", [k])) for k, value in enumerate(w, 1)]
+        lines.append(f"f(u) &= {combination([*terms, (worked.b, '')], wrap=True)}")
+    elif type(kernel) is FeatureMap:
+        w = beta @ read(kernel.features(worked.problem.X)[worked.problem.rows])
+        lines.insert(0, rf"w &= \textstyle\sum_i \alpha_i y_i \phi(x_i) = {vector(w)}")
+    elif type(kernel) is Polynomial and (
+        math.comb(worked.X.shape[1] + kernel.degree, kernel.degree) <= MOST_MONOMIALS
+    ):
+        lines.append(f"&= {combination(_multiplied_out(worked, kernel), wrap=True)}")
+    yield Paragraph(
+        f"The support vectors are {_named(worked, worked.alpha > 0)}. At a point $u$, they give"
+    )
+    yield Display(*lines)
+
+    if norm_squared := beta @ worked.scores:
+        squared = worked.rho**2 / norm_squared
+        root = Fraction(math.isqrt(squared.numerator), math.isqrt(squared.denominator))
+        margin = number(root)
+        if root**2 != squared:
+            margin = rf"\sqrt{{{number(squared)}}} \approx {_approximately(math.sqrt(squared))}"
+        yield Paragraph(
+            rf"Since $\lVert w \rVert^2 = \alpha^\top Q \alpha = {number(norm_squared)}$, the "
+            rf"margin is ${rho(worked)} / \lVert w \rVert = {margin}$."
+        )
+    else:
+        yield Paragraph("Here $w = 0$, so $f$ is constant and there is no boundary.")
+
+
+def _multiplied_out(worked: Worked, kernel: Polynomial) -> Iterator[tuple[Fraction, str]]:
+    """f's coefficients by the multinomial theorem. Its constant is b, because Σ αᵢyᵢ = 0."""
+    gamma, coef0 = worked.dual.arithmetic.read([kernel.gamma, kernel.coef0])
+    for size in range(kernel.degree, 0, -1):
+        for indices in combinations_with_replacement(range(worked.X.shape[1]), size):
+            repeats = math.prod(map(math.factorial, Counter(indices).values()))
+            weight = math.perm(kernel.degree, size) // repeats * coef0 ** (kernel.degree - size)
+            moment = (worked.y * worked.alpha) @ (gamma * worked.X[:, indices]).prod(axis=1)
+            yield weight * moment, monomial("u", [k + 1 for k in indices])
+    yield worked.b, ""
+
+
+def _named(worked: Worked, rows: Mask) -> str:
+    return rows_named(np.array(worked.rows)[rows].tolist())
+
+
+def _category(margin: Fraction) -> str:
+    tests = margin > 1, margin == 1, margin > 0, margin == 0, True
+    return list(Category)[tests.index(True)].replace("_", " ")
+
+
+def _added(terms: list[Fraction]) -> str:
+    """The sum written out, and its value."""
+    written, value = combination((term, "") for term in terms), number(sum(terms, Fraction(0)))
+    return value if written == value else f"{written} = {value}"
+
+
+def _approximately(value: float) -> str:
+    return np.format_float_positional(value, precision=4, fractional=False, trim="-")
