@@ -41,7 +41,7 @@ def alpha_range(solution: Solution) -> Array:
 
     Raises:
         SVMError: the optimum could not be reached.
-        TooLargeError: so many rows lie on the margin that the linear programmes would take too long.
+        TooLargeError: so many rows lie on the margin that their programmes would take too long.
     """
     require_solution(solution)
     optimum = sharpen(solution)
