@@ -19,7 +19,9 @@ from ..smo.selection import RULES
 from ..smo.solve import solve_smo
 from ..solution import Solution
 from . import plots
+from .explorer.app import explore
 from .plots.style import LARGE
+from .plots.trace import steps_of
 
 
 def hard_margin() -> Any:
@@ -109,19 +111,16 @@ def certificate() -> Any:
 
 def smo_step() -> Any:
     solution = solve_smo(_bench(), "textbook", trace=True)
-    steps = list(enumerate(plots.trace.steps_of(solution), 1))
-    moves = {number: abs(step.clipped - step.before[1]) for number, step in steps}
-    inside = [k for k, step in steps if min(step.before) > 0.1 and max(step.before) < 0.9]
-    free = [k for k, step in steps if k in inside and step.L < step.unclipped < step.H]
-    clipped = [
-        k for k, step in steps if k in inside and 0.15 < abs(step.unclipped - step.clipped) < 0.6
-    ]
-    panels = _panels(1, 2, 12.5, 5)
-    for ax, numbers in zip(panels, (free, clipped), strict=True):
-        plots.plot_smo_step(
-            solution, max(numbers, key=moves.__getitem__), ax, legend=ax is panels[1]
-        )
-    return panels[0]
+    steps = dict(enumerate(steps_of(solution), 1))
+    # Of the steps that start well inside the box, the longest free one and the longest clipped one.
+    inside = [k for k, step in steps.items() if 0.1 < min(step.before) <= max(step.before) < 0.9]
+    inside.sort(key=lambda k: -abs(steps[k].clipped - steps[k].before[1]))
+    overshoots = {k: abs(steps[k].unclipped - steps[k].clipped) for k in inside}
+    free = next(k for k in inside if overshoots[k] == 0)
+    clipped = next(k for k in inside if 0.15 < overshoots[k] < 0.6)
+    left, right = _panels(1, 2, 12.5, 5)
+    plots.plot_smo_step(solution, free, left, legend=False)
+    return plots.plot_smo_step(solution, clipped, right)
 
 
 def convergence() -> Any:
@@ -141,6 +140,10 @@ def smo_animation() -> Any:
     return plots.animate_smo(solution, _axes(6.4, 4.6), frames=30)
 
 
+def explorer() -> Any:
+    return explore(SoftMargin(*_data("moons", 60), C=3, kernel=Gaussian(1.0)), show=False).figure
+
+
 FIGURES: dict[str, Callable[[], Any]] = {
     "kernel-margin.png": kernel_margin,
     "hard-margin.png": hard_margin,
@@ -156,6 +159,7 @@ FIGURES: dict[str, Callable[[], Any]] = {
     "smo-step.png": smo_step,
     "convergence.png": convergence,
     "smo-against-qp.png": smo_against_qp,
+    "explorer.png": explorer,
     "smo.gif": smo_animation,
 }
 

@@ -67,10 +67,16 @@ class Controls:
             slider.eventson = True
             slider.valtext.set_text(f"{value:.4g}")
 
-    def layer(self) -> Layer:
-        """The sliders on offer."""
+    def layers(self) -> list[Layer]:
+        """The choices, and the sliders on offer."""
         offered = {name: s for name, s in self.sliders.items() if s.active}
-        return Layer([s.ax for s in offered.values()], {k: s.val for k, s in offered.items()})
+        return [
+            *(
+                Layer([choice.ax], choice.value_selected)
+                for choice in reversed(self.choices.values())
+            ),
+            Layer([s.ax for s in offered.values()], {k: s.val for k, s in offered.items()}),
+        ]
 
     def _heading(self, title: str, bottom: float) -> None:
         self.figure.text(0.012, bottom, title, size=SMALL, weight="bold")
@@ -79,7 +85,7 @@ class Controls:
         self, title: str, bottom: float, names: Iterable[str], act: Callable[..., Any]
     ) -> None:
         self._heading(title, bottom + 0.125)
-        ax = self.figure.add_panel((0, bottom, 0.13, 0.12), live=False)
+        ax = self.figure.add_panel((0, bottom, 0.13, 0.12), live=True)
         ax.set_frame_on(False)
         looks: dict[str, Any] = {"label_props": {"fontsize": [SMALL]}, "radio_props": {"s": 60}}
         choice = RadioButtons(ax, list(names), activecolor=INK, useblit=False, **looks)

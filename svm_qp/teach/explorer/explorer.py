@@ -87,5 +87,5 @@ class Explorer:
         if state != self._drawn:
             self._drawn = state
             self.view.show(self.scene, self.step)
-        frame, content = self.view.layers()
-        return [self.controls.layer(), frame, Layer(content, state)]
+        # What changes least often comes first.
+        return [self.view.frame(), *self.controls.layers(), *self.view.contents(state)]

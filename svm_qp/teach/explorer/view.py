@@ -83,14 +83,20 @@ class View:
         self.numbers.set_text("\n".join(lines))
         _pin_labels(self.plane, 0.075, 0.08)
         _pin_labels(self.side, 0.13, 0.17)
-        for artist in _data(self.plane):
+        for artist in (self.plane.title, *_data(self.plane)):
             artist.set_animated(True)
 
-    def layers(self) -> tuple[Layer, list[Any]]:
-        """The plane's ticks and title, which a drag leaves alone, and all that it changes."""
-        frame = Layer([self.plane], (self.limits.tolist(), self.plane.get_title()))
+    def frame(self) -> Layer:
+        """The plane's ticks and labels."""
+        return Layer([self.plane], self.limits.tolist())
+
+    def contents(self, state: Any) -> list[Layer]:
+        """The title, and then all that a drag changes."""
         data = sorted(_data(self.plane), key=lambda artist: artist.get_zorder())
-        return frame, [*data, *self.plane.spines.values(), self.side, self.numbers.axes]
+        return [
+            Layer([self.plane.title], self.plane.get_title()),
+            Layer([*data, *self.plane.spines.values(), self.side, self.numbers.axes], state),
+        ]
 
     def _show_solution(
         self, solution: Solution, step: int | None, options: dict[str, Any]
@@ -129,10 +135,10 @@ def _values(solution: Solution) -> list[str]:
 def _counts(solution: Solution) -> list[str]:
     errors = np.count_nonzero(solution.categories[solution.problem.rows] == Category.MISCLASSIFIED)
     return [
-        f"margin  {solution.margin:<10.4g} b {solution.b + 0.0:.4g}",
-        f"Σξ      {solution.problem.sample_weight @ solution.slack:<10.4g} ρ {solution.rho:.4g}",
+        f"margin  {solution.margin:.4g}, b = {solution.b + 0.0:.4g}",
+        f"Σξ      {solution.problem.sample_weight @ solution.slack:.4g}, ρ = {solution.rho:.4g}",
         f"support {len(solution.free)} free, {len(solution.bounded)} bounded",
-        f"errors  {errors} of {len(solution.problem.rows)} points",
+        f"errors  {errors} of {len(solution.problem.rows)}",
     ]
 
 

@@ -53,14 +53,11 @@ def plot_width(solution: Solution, ax: Axes | None = None, **options: Any) -> Ax
     reach = solution.rho * w / (w @ w)
     arrow = {"arrowstyle": "<|-|>", "color": INK, "linewidth": 1.6, "shrinkA": 0, "shrinkB": 0}
     ax.annotate("", middle + reach, middle - reach, arrowprops=arrow, gid="width")
-    text = f"2{margin_symbol(solution).strip('1')} / ‖w‖ = {2 * solution.margin:.3g}"
-    inward = 1 if middle[0] < limits[0].mean() else -1
-    end, side = (
-        middle + inward * np.copysign(1, reach[0]) * reach,
-        "left" if inward > 0 else "right",
-    )
-    place: dict[str, Any] = {"textcoords": "offset points", "va": "center", "zorder": 7}
-    ax.annotate(text, end, (8 * inward, 0), ha=side, fontsize=MEDIUM, bbox=BACKING, **place)
+    text = f"2{margin_symbol(solution).strip('1')} / ‖w‖"
+    along = np.array([-w[1], w[0]]) * np.copysign(18, w[0]) / np.linalg.norm(w)
+    place: dict[str, Any] = {"textcoords": "offset points", "ha": "center", "va": "center"}
+    ax.annotate(text, middle, along, fontsize=MEDIUM, bbox=BACKING, **place)
+    ax.title.set_text(f"{ax.get_title()}: width {2 * solution.margin:.3g}")
     return ax
 
 

@@ -74,10 +74,10 @@ def draw_classes(ax: Axes, X: Array, y: Array) -> None:
 
 def class_key(problem: Problem) -> dict[str, Any]:
     """Legend entries for the two classes."""
-    key = {}
+    key, signs = {}, problem.classes.tolist() == [-1, 1]
     for (sign, colour), label in zip(CLASS_COLOURS.items(), problem.classes, strict=True):
         name = f"y = {sign:+d}".replace("-", "−")
-        key[name if label == sign else f"{name}: {short(label)}"] = Patch(color=colour)
+        key[name if signs else f"class {short(label)} ({name})"] = Patch(color=colour)
     return key
 
 

@@ -146,7 +146,7 @@ def test_labels_and_names_stay_text():
     _, ax = draw(sq.SoftMargin(pd.DataFrame(X, columns=names), np.where(Y > 0, "_b", r"$\nope$")))
     ax.figure.canvas.draw()  # mathtext would refuse \nope
     assert [ax.get_xlabel(), ax.get_ylabel()] == names
-    assert legend(ax)[:2] == [r"y = −1: $\nope$", "y = +1: _b"]
+    assert legend(ax)[:2] == [r"class $\nope$ (y = −1)", "class _b (y = +1)"]
     assert ax.get_legend().get_window_extent().x0 >= ax.get_window_extent().x1
 
 
