@@ -1,0 +1,58 @@
+"""The course runs, and what is committed is a clean run of it."""
+
+import re
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+
+from tests.support import ROOT
+
+PATHS = sorted((ROOT / "notebooks").glob("*.ipynb"))
+every_notebook = pytest.mark.parametrize("path", PATHS, ids=[path.stem for path in PATHS])
+
+
+def code_cells(notebook):
+    return [cell for cell in notebook.cells if cell.cell_type == "code"]
+
+
+def outputs(notebook):
+    return [output for cell in code_cells(notebook) for output in cell.outputs]
+
+
+def pictures(notebook):
+    return sum("image/png" in output.get("data", {}) for output in outputs(notebook))
+
+
+@every_notebook
+def test_it_runs_without_warnings_and_draws_its_figures(path, tmp_path, monkeypatch):
+    monkeypatch.delenv("MPLBACKEND", raising=False)
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path / "ipython"))
+    notebook = nbformat.read(path, as_version=4)
+    committed = pictures(notebook)
+    NotebookClient(notebook, timeout=300, resources={"metadata": {"path": tmp_path}}).execute()
+    complaints = "".join(o.text for o in outputs(notebook) if o.get("name") == "stderr")
+    assert "Warning" not in complaints
+    assert pictures(notebook) == committed
+
+
+@every_notebook
+def test_it_is_committed_with_the_outputs_of_one_clean_run(path):
+    notebook = nbformat.read(path, as_version=4)
+    nbformat.validate(notebook)
+    counts = [cell.execution_count for cell in code_cells(notebook)]
+    assert counts == list(range(1, len(counts) + 1))
+    assert outputs(notebook)
+    for output in outputs(notebook):
+        assert output.output_type != "error" and output.get("name") != "stderr"
+        text = output.get("text") or output.data.get("text/plain", "")
+        assert not re.search(r"(?<![\w.])/[a-z]+/[\w.-]+/|[A-Z]:\\| at 0x", text), text
+
+
+def test_the_contents_list_every_notebook_and_every_link_leads_to_one():
+    def links(path):
+        return set(re.findall(r"\]\(([\w-]+\.ipynb)\)", path.read_text("utf-8")))
+
+    names = {path.name for path in PATHS}
+    assert links(ROOT / "notebooks/README.md") == names
+    assert set().union(*map(links, PATHS)) <= names
