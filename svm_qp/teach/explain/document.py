@@ -22,7 +22,7 @@ PREAMBLE = r"""\documentclass[11pt]{article}
   \newcommand{\uni}[2]{\iffontchar\font"#2 #1\else[U+#2]\fi}
 \fi
 \usepackage[margin=2.2cm]{geometry}
-\usepackage{amsmath, booktabs, graphicx}
+\usepackage{amsmath, graphicx}
 % \fit centres its content, and shrinks it if it is wider than the page.
 \newsavebox{\fitted}
 \newcommand{\fit}[1]{\sbox{\fitted}{#1}\[\ifdim\wd\fitted>\linewidth
@@ -129,9 +129,7 @@ class Grid:
         header, *rows = (" & ".join(map(_latex, row)) + r" \\" for row in (self.header, *self.rows))
         opening = rf"\fit{{\begin{{tabular}}{{{'c' * len(self.header)}}}"
         closing = r"\end{tabular}}"
-        return "\n".join(
-            [opening, r"\toprule", header, r"\midrule", *rows, r"\bottomrule", closing]
-        )
+        return "\n".join([opening, r"\hline", header, r"\hline", *rows, r"\hline", closing])
 
 
 Part: TypeAlias = Heading | Paragraph | Display | Grid
