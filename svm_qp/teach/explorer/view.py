@@ -38,9 +38,9 @@ class View:
         self.names = names
         self.plane = board.add_panel(PLANE, live=True)
         self.side = board.add_panel((0.74, 0.575, 0.24, 0.315), live=True)
-        numbers = board.add_panel((0.69, 0.25, 0.3, 0.235), live=True)
-        numbers.set_axis_off()
-        self.numbers = numbers.text(
+        self._panel = board.add_panel((0.69, 0.25, 0.3, 0.235), live=True)
+        self._panel.set_axis_off()
+        self.numbers = self._panel.text(
             0, 1, "", va="top", family="monospace", size=10, linespacing=1.35, parse_math=False
         )
         for ax in (self.plane, self.side):
@@ -95,7 +95,7 @@ class View:
         data = sorted(_data(self.plane), key=lambda artist: artist.get_zorder())
         return [
             Layer([self.plane.title], self.plane.get_title()),
-            Layer([*data, *self.plane.spines.values(), self.side, self.numbers.axes], state),
+            Layer([*data, *self.plane.spines.values(), self.side, self._panel], state),
         ]
 
     def _show_solution(

@@ -22,6 +22,7 @@ class User:
         self.plane, self.controls = explorer.view.plane, explorer.controls
         self.canvas.draw_idle = self.ask_for_drawing  # as in a real canvas, it is deferred
         self.asked = True
+        self.look()  # a label takes clicks only once it has been drawn
 
     def ask_for_drawing(self):
         self.asked = True
@@ -173,6 +174,7 @@ def test_zooming_redraws_the_new_window_and_edits_nothing(user):
     user.canvas.widgetlock(user)  # as the toolbar does
     user.drag((0, 2))
     user.plane.set_ylim(-4, 4)
+    user.canvas.draw_idle()
     user.look()
     assert len(user.explorer.scene.y) == 4
     assert_allclose(np.sort(points(user.plane, "boundary")[:, 1]), [-4, 4])
