@@ -123,7 +123,7 @@ class _Run:
             iterations = self.stats.iterations + stage.iterations
             self.stats = replace(self.stats, iterations=iterations, osqp_status=stage.status)
             if stage.answer is not None:
-                alpha = self._at_bounds(stage.answer, most=REFERENCE_TOL)
+                alpha = self._at_bounds(stage.answer, most=CHECK_TOL / 10)
                 solution = Solution(
                     self.problem, alpha, self.stats, CHECK_TOL, primal=stage.answer.primal
                 )

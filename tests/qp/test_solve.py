@@ -4,6 +4,7 @@ import pytest
 
 import svm_qp as sq
 from svm_qp.qp import formulations
+from svm_qp.verify.grader.suite import build_suite
 from tests.support import TEXTBOOK, blobs, each, problem_of
 
 each_side = pytest.mark.parametrize("solve", [sq.solve_primal, sq.solve_dual])
@@ -78,3 +79,10 @@ def test_osqp_prints_nothing(solve, capfd):
 def test_alpha_is_found_where_the_scores_vanish_beside_the_labels(solve):
     X, y = np.array([[0], [1], [2], [5]]) * 1e-20, [-1, -1, -1, 1]
     assert solve(sq.SoftMargin(X, y)).alpha.tolist() == [0, 0, 1, 1]
+
+
+def test_dust_in_a_raw_answer_does_not_pin_b():
+    problem = {trial.name: trial.problem for trial in build_suite(3)}["random-1"]
+    raw, refined = sq.solve_dual(problem, refine=False), sq.solve_dual(problem)
+    assert refined.b_interval[0] < refined.b_interval[1]
+    assert raw.converged and raw.b_interval == pytest.approx(refined.b_interval)
