@@ -125,6 +125,19 @@ def shifted(X: Matrix, centre: Array) -> Matrix:
     return X - sparse.csr_array(np.ones((X.shape[0], 1))) @ sparse.csr_array(centre[None, :])
 
 
+def identical_rows(X: Points, rows: Indices) -> list[list[int]]:
+    """The given rows, in sets that hold the same point."""
+    sets: dict[Any, list[int]] = {}
+    for i in rows.tolist():
+        if sparse.issparse(X):
+            span = slice(X.indptr[i], X.indptr[i + 1])
+            point = X.indices[span].tobytes(), X.data[span].tobytes()
+        else:
+            point = X[i] if X.ndim == 1 else (X[i] + 0.0).tobytes()  # adding 0 turns −0 into 0
+        sets.setdefault(point, []).append(i)
+    return list(sets.values())
+
+
 def _as_floats(values: Any, name: str) -> Array:
     try:
         if np.iscomplexobj(values):

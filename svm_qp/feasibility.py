@@ -5,12 +5,11 @@ apart. The ν problem shrinks them as ν grows, and needs them apart but not emp
 """
 
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
-from scipy import linalg, optimize, sparse
+from scipy import linalg, optimize
 
-from .arrays import Array, Indices, dense
+from .arrays import Array, Indices, dense, identical_rows
 from .errors import DegenerateNuError, InfeasibleNuError, NotSeparableError
 from .problems import HardMargin, NuSVM, Problem
 from .tables import listing
@@ -134,16 +133,7 @@ def _nu_min(problem: Problem, alpha: Array | None, enough: float = 0.0) -> float
 
 def _conflicts(problem: Problem) -> list[Indices]:
     """The sets of identical rows that carry both labels."""
-    X = problem.X
-    copies: dict[Any, list[int]] = {}
-    for i in problem.rows.tolist():
-        if sparse.issparse(X):
-            span = slice(X.indptr[i], X.indptr[i + 1])
-            key = X.indices[span].tobytes(), X.data[span].tobytes()
-        else:
-            key = X[i] if X.ndim == 1 else (X[i] + 0.0).tobytes()  # adding 0 turns −0 into 0
-        copies.setdefault(key, []).append(i)
-    groups = (np.array(rows) for rows in copies.values() if len(rows) > 1)
+    groups = (np.array(rows) for rows in identical_rows(problem.X, problem.rows) if len(rows) > 1)
     return [rows for rows in groups if np.ptp(problem.y[rows])]
 
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import linalg
 
-from ..arrays import Array, Indices, dense
+from ..arrays import Array, Indices, dense, identical_rows
 from ..errors import InvalidInputError, TooLargeError
 from ..kernels.precomputed import Precomputed
 from ..problems import Problem
@@ -69,15 +69,10 @@ def copies(problem: Problem) -> list[Indices]:
     X = problem.X
     if isinstance(problem.kernel, Precomputed):  # rounding may leave it not quite symmetric
         X = np.c_[X, X.T]
-    sets: dict[Any, list[int]] = {}
-    for i in problem.rows.tolist():
-        point = X[i : i + 1] if sparse.issparse(X) else X[i]
-        if sparse.issparse(point):
-            point = point.indices.tobytes(), point.data.tobytes()
-        elif not isinstance(point, str):
-            point = (point + 0.0).tobytes()
-        sets.setdefault((point, problem.y[i]), []).append(i)
-    return [np.array(rows) for rows in sets.values()]
+    classes = (problem.rows[problem.y[problem.rows] == sign] for sign in (-1, 1))
+    return [
+        np.array(same) for same in sorted(s for rows in classes for s in identical_rows(X, rows))
+    ]
 
 
 def totals(values: Array, sets: list[Indices]) -> Array:
