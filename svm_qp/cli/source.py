@@ -28,7 +28,7 @@ class Source:
         typer.Argument(
             metavar="DATA",
             help="A CSV or TSV table, a LIBSVM file, or a built-in set such as five_points, moons "
-            "or iris. The default is breast_cancer, standardised.",
+            "or iris. For compare and solve the default is breast_cancer, standardised.",
             show_default=False,
         ),
     ] = None
