@@ -1,13 +1,13 @@
 """Kernels on strings. Characters are compared as they are, so case and spaces count."""
 
-from collections import Counter
 from dataclasses import dataclass
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from ..arrays import Array, Points, as_count, as_positive, frozen
+from ..arrays import Array, Points, as_count, as_positive, frozen, squared_norms
 from ..errors import InvalidInputError
 from .base import Kernel, Takes
 
@@ -51,27 +51,34 @@ class Spectrum(_StringKernel):
         object.__setattr__(self, "length", as_count(self.length, "length"))
 
     def matrix(self, X: Points, Z: Points) -> Array:
-        counts = self._counts([*X, *Z])
-        return (counts[: len(X)] @ counts[len(X) :].T).toarray()
+        left, right = (_spectra(tuple(points), self.length) for points in (X, Z))
+        shared = left.column.keys() & right.column.keys()
+        A, B = (side.counts[:, [side.column[u] for u in shared]] for side in (left, right))
+        return (A @ B.T).toarray()
 
     def diagonal(self, X: Points) -> Array:
-        squares = (sum(n * n for n in Counter(self._substrings(s)).values()) for s in X)
-        return np.fromiter(squares, float)
+        return _spectra(tuple(X), self.length).squared_norms.copy()
 
-    def _substrings(self, s: str) -> list[str]:
-        return [s[i : i + self.length] for i in range(len(s) - self.length + 1)]
 
-    def _counts(self, strings: list[str]) -> sparse.csr_array:
-        """φ, with a column for each substring that occurs. Repeated entries add up."""
-        column: dict[str, int] = {}
-        entries, ends = list[int](), [0]
-        for s in strings:
-            entries += [column.setdefault(u, len(column)) for u in self._substrings(s)]
-            ends.append(len(entries))
-        shape = len(strings), len(column)
-        counts = sparse.csr_array((np.ones(len(entries)), entries, ends), shape=shape)
-        counts.sum_duplicates()
-        return counts
+class _Spectra(NamedTuple):
+    """φ for some strings, with a column for each substring that occurs in them."""
+
+    column: dict[str, int]
+    counts: sparse.csc_array
+    squared_norms: Array
+
+
+@lru_cache(maxsize=4)  # SMO asks for one row after another against the same strings
+def _spectra(strings: tuple[str, ...], length: int) -> _Spectra:
+    column: dict[str, int] = {}
+    entries, ends = list[int](), [0]
+    for s in strings:
+        substrings = (s[i : i + length] for i in range(len(s) - length + 1))
+        entries += [column.setdefault(u, len(column)) for u in substrings]
+        ends.append(len(entries))
+    counts = sparse.csr_array((np.ones(len(entries)), entries, ends), (len(strings), len(column)))
+    counts.sum_duplicates()
+    return _Spectra(column, counts.tocsc(), squared_norms(counts).astype(float))
 
 
 @dataclass(frozen=True)
