@@ -6,208 +6,160 @@ import numpy as np
 
 from ...arrays import Array, Indices
 from ...feasibility import MOST_GRAM_ROWS, require_solvable
-from ...levels import alpha_unit
 from ...problems import NuSVM, Problem
 from ...solution import Solution
 from ...status import Stats, Status
 from ...tolerances import CHECK_TOL, EPS
 from ..budget import Budget
 from .gram import fast_expand
-from .newton import newton_steps
-from .pairs import pair_steps
-from .state import Block, FeatureState, KernelState, State
+from .rounding import round_to_bounds
+from .rounds import Rounds
+from .state import FeatureState, KernelState, State
 from .survey import Survey
 from .threads import Team
 
-FRESH_ROWS = 256
-MOST_KEPT_ROWS = 1792
 REDUCTION = 0.1
-LEAST_SLEEPERS = 0.2
+"""A round cuts its working set's violation to this share; more is undone by the other rows."""
+
 WAKE_EVERY = 0.01
+"""Sleepers are checked each time the violation has fallen to this share."""
+
+ROUGH = 0.5
+"""A model whose violation is below this, in margins, already tells which rows matter."""
+
+LEAST_SLEEPERS = 0.2
+"""Shrinking waits until this share of the active rows can sleep."""
+
 MOST_IDLE_ROUNDS = 20
-MOST_RECOMPUTATIONS = 3
+"""Rounds in a row that neither cut the violation nor raise the dual, before giving up."""
+
+MOST_TIDYINGS = 3
+"""How often a finished answer is rounded to its bounds, or has F recomputed, and solved again."""
+
 POLISH = 1e-4
-BOUND_DUST = 1e-10
-PAIRS_PER_ROW = 8
-DEBUG = False
+"""At a fine tolerance, a last Newton round aims for this share of it."""
+
+MOST_POLISHED_ROWS = 1000
+"""The polish is cubic in the free rows, and is left out beyond this many."""
 
 
-def solve_fast(problem: Problem, start: Array, tol: float, budget: Budget) -> Solution:
-    """Run from the feasible alpha ``start``."""
+def solve_fast(
+    problem: Problem, start: Array, tol: float, budget: Budget, earlier: Solution | None
+) -> Solution:
+    """Run from the feasible alpha ``start``, which may have been made from ``earlier``."""
     with Team() as team:
-        state = (KernelState if problem.features is None else FeatureState)(problem, start, team)
-        run = Run(state, tol, budget)
+        state: State
+        if problem.features is None:
+            state = KernelState(problem, start, team, earlier)
+        else:
+            state = FeatureState(problem, start, team)
+        run = _Run(state, tol, budget)
         stop = run.solve()
     if stop == Status.PRECISION_LIMIT and problem.n > MOST_GRAM_ROWS:
         require_solvable(problem, state.alpha)
-    stats = Stats("SMO (fast)", stop, budget.seconds, run.pair_steps, run.newton_steps)
+    steps = run.rounds.pair_steps, run.rounds.newton_steps
+    stats = Stats("SMO (fast)", stop, budget.seconds, *steps)
     scores = state.linear - state.F if state.awake else None
     return Solution(problem, state.alpha, stats, tol, own_scores=scores, expansion=fast_expand)
 
 
-class Run:
+class _Run:
     """The steps of one solve."""
 
     def __init__(self, state: State, tol: float, budget: Budget) -> None:
         self.state, self.tol, self.budget = state, tol, budget
-        self.pair_steps = self.newton_steps = 0
-        self.zigzag = 0.0
-        self.gain = 0.0
-        problem = state.problem
-        self.reach = 1.0
-        if not isinstance(problem, NuSVM):
-            lighter = min(state.high.sum(), -state.low.sum())
-            self.reach = min(1.0, lighter * state.radius**2) or 1.0 if state.radius else 1.0
+        self.rounds = Rounds(state, budget.max_iter)
+        # At a tiny C no score comes near the margin, and the tolerance shrinks with them.
+        largest_score = min(state.high.sum(), -state.low.sum()) * (state.radius**2 or math.inf)
+        self.scale = 1.0 if isinstance(state.problem, NuSVM) else min(1.0, largest_score)
 
     def solve(self) -> Status:
-        state = self.state
         stop = self.converge()
         if stop == Status.OPTIMAL and self.tol <= CHECK_TOL:
             stop = self.polish()
-        for attempt in range(MOST_RECOMPUTATIONS):
-            if stop.cut_short:
-                break
-            survey = Survey(state)
-            drifted = state.drift > max(self.target(survey), state.noise) / 4
-            snapped = attempt < 2 and self.round_to_bounds(survey)
-            if drifted:
-                state.recompute()
-            if not (drifted or snapped):
+        for _ in range(MOST_TIDYINGS):
+            if stop.cut_short or not self.tidy():
                 break
             stop = self.polish()
         return stop
 
-    def target(self, survey: Survey) -> float:
-        return max(self.tol, 8 * EPS) * survey.rho * self.reach
-
     def converge(self) -> Status:
-        state = self.state
-        lowest, gain, idle, woken_at = math.inf, self.gain, 0, math.inf
+        """Play rounds until no row violates, asleep or not."""
+        state, headway = self.state, _Headway()
+        woken_at, seasoned, may_shrink = math.inf, False, True
         while True:
             survey = Survey(state)
             violation, target = survey.violation, self.target(survey)
-            if violation < lowest / 2 or self.gain - gain > 1e-12 * abs(self.gain):
-                lowest, gain, idle = min(lowest, violation), self.gain, 0
-            idle += 1
-            stuck = idle > MOST_IDLE_ROUNDS
+            stuck = headway.is_stuck(violation, self.rounds.gain) or state.is_lost(survey.size)
             if state.awake:
+                if violation <= target or stuck:
+                    return Status.OPTIMAL if violation <= target else Status.PRECISION_LIMIT
                 woken_at = violation
-                if violation <= target:
-                    return Status.OPTIMAL
-                if stuck:
-                    return Status.PRECISION_LIMIT
-            elif stuck or violation <= max(target, WAKE_EVERY * woken_at):
-                state.wake()
-                if DEBUG:
-                    print("wake", self.budget.seconds)
-                continue
-            in_margins = violation / survey.rho if survey.rho else math.inf
-            if stop := self.budget.spent(self.pair_steps, in_margins, state.alpha):
+            if stop := self.budget.spent(self.rounds.pair_steps, survey.in_margins, state.alpha):
                 return stop
-            if isinstance(state, KernelState) and state.noise > (
-                1.0 if len(state.totals) == 1 else math.inf
-            ):
-                state.wake()
-                return Status.PRECISION_LIMIT
 
-            rows = self.working_set(survey)
-            self.shrink(survey, rows)
-            goal = max(REDUCTION * violation, 0.9 * target)
-            free = min(np.count_nonzero(survey.free), len(rows))
-            if self.zigzag >= self.newton_cost(free, len(rows)):
-                self.newton_round(rows, goal, free)
+            enough = ROUGH if state.waiting else max(target, WAKE_EVERY * woken_at)
+            if not state.awake and (violation <= enough or stuck):
+                if state.waiting:
+                    state.admit()
+                    woken_at, seasoned = 1.0, True
+                else:
+                    state.wake()
+                    may_shrink = not stuck
+                headway = _Headway()
+                continue
+
+            rows = survey.working_set(self.rounds.fresh_rows, self.rounds.random)
+            if may_shrink:
+                self.shrink(survey, rows, min(violation / 4, ROUGH if seasoned else math.inf))
+            if len(rows) == len(state.active):  # nothing outside can undo the work
+                goal = target if state.awake else enough
             else:
-                self.pair_round(rows, goal, free)
-            if DEBUG:
-                print(
-                    f"{self.budget.seconds:.4f} viol {violation:.2e} active {len(state.active)} free {free} q {len(rows)} steps {self.pair_steps} {self.newton_steps} changed {self.changed}"
-                )
+                goal = max(REDUCTION * violation, target)
+            self.rounds.play(rows, 0.9 * goal, survey.free_count)
 
-    def working_set(self, survey: Survey) -> Indices:
-        free = np.flatnonzero(survey.free)
-        if len(free) > MOST_KEPT_ROWS:
-            return survey.working_set(free[:0], 4 * FRESH_ROWS)
-        return survey.working_set(free, FRESH_ROWS)
+    def target(self, survey: Survey) -> float:
+        """The tolerance in the units of F, but no finer than F's last digits."""
+        return max(self.tol, 8 * EPS) * survey.rho * self.scale
 
-    def shrink(self, survey: Survey, rows: Indices) -> None:
-        if len(survey.rows) <= 2 * len(rows):
+    def shrink(self, survey: Survey, working: Indices, clearance: float) -> None:
+        """Put to sleep the rows at a bound that are this far from violating."""
+        if len(survey.rows) <= 2 * len(working):
             return
-        idle = survey.idle()
-        idle[np.searchsorted(survey.rows, rows)] = False
+        idle = survey.excess < -clearance
+        idle[np.searchsorted(survey.rows, working)] = False
         if np.count_nonzero(idle) >= LEAST_SLEEPERS * len(idle):
-            self.state.keep_awake(survey.rows[~idle], survey.rows[idle])
-
-    def newton_cost(self, free: int, size: int) -> float:
-        """In pair steps."""
-        if isinstance(self.state, FeatureState):
-            free = min(free, len(self.state.w))
-        return PAIRS_PER_ROW * size + free**3 / (10 * size)
-
-    def pair_round(self, rows: Indices, goal: float, free: int) -> None:
-        state = self.state
-        block, K = state.block(rows), state.gram.matrix(rows, rows)
-        most = 2 * len(rows) + self.newton_cost(free, len(rows))
-        most = int(min(most, 2e8 / len(rows), self.budget.max_iter - self.pair_steps))
-        limits = block.low, block.high, block.group, len(state.totals)
-        steps = pair_steps(K, block.F, block.change, *limits, goal, most)
-        self.pair_steps += steps
-        self.zigzag += max(steps - 2 * len(rows), 0) if steps else math.inf
-        self.commit(block)
-
-    def newton_round(self, rows: Indices, goal: float, free: int) -> None:
-        state = self.state
-        block, points, nothing = state.block(rows), state.points(rows), np.empty((0, 0))
-        if points is None:
-            K, points, w_change = state.gram.matrix(rows, rows), nothing, np.empty(0)
-        else:
-            K, block.w_change = nothing, np.zeros(points.shape[1])
-            w_change = block.w_change
-        lengths = np.sort(state.lengths[rows])
-        marker = lengths[len(rows) // 2] or lengths[-1] or 1.0
-        most = int(min(8 * len(rows) + 50, 3e8 / (len(rows) * (free + 32))))
-        limits = block.low, block.high, block.group
-        self.newton_steps += newton_steps(
-            K, points, w_change, block.F, block.change, *limits, marker, goal, most
-        )
-        self.zigzag = 0.0
-        self.commit(block)
-
-    def commit(self, block: Block) -> None:
-        self.changed = np.count_nonzero(block.change)
-        self.gain += float((block.change * (self.state.F[block.rows] + block.F)).sum()) / 2
-        self.state.apply(block)
+            self.state.put_to_sleep(idle)
 
     def polish(self) -> Status:
+        """Solve for the free rows all but exactly, then make sure of the others."""
         survey = Survey(self.state)
-        free = np.count_nonzero(survey.free)
-        if free <= 1000:
-            goal = max(POLISH * self.target(survey), 64 * EPS * survey.rho * self.reach)
-            self.newton_round(self.working_set(survey), goal, free)
+        if survey.free_count <= MOST_POLISHED_ROWS:
+            rows = survey.working_set(self.rounds.fresh_rows, self.rounds.random)
+            goal = max(POLISH * self.target(survey), 64 * EPS * survey.rho * self.scale)
+            self.rounds.newton(rows, goal, survey.free_count)
         return self.converge()
 
-    def round_to_bounds(self, survey: Survey) -> bool:
-        state = self.state
-        block = state.block(survey.rows[survey.free])
-        if not len(block.rows):
-            return False
-        alpha = state.alpha
-        norm_squared = float((state.beta * (state.linear - state.F)).sum())
-        unit = alpha_unit(state.problem, alpha, norm_squared, survey.rho)
-        rounding = 8 * EPS * alpha.max()
-        nearest = np.where(block.high < -block.low, block.high, block.low)
-        creeping = np.abs(nearest) <= BOUND_DUST * unit + rounding
-        block.change[creeping] = nearest[creeping]
-        for g, total in enumerate(state.totals):
-            members = block.group == g
-            beta = state.beta[(state.group == g) & (alpha > 0)]
-            excess = math.fsum([*beta.tolist(), *block.change[members].tolist(), -total])
-            room = np.where(members & ~creeping, np.abs(nearest), 0)
-            if room.max() > abs(excess):
-                block.change[room.argmax()] -= excess
-            elif abs(excess) > 1e-13 * unit + 4 * rounding:
-                block.change[members] = 0
-        snapped = bool(block.change[creeping].any())
-        if snapped or state.drift > self.target(survey) / 4:
+    def tidy(self) -> bool:
+        """Shed the rounding that the run has gathered. Returns whether there was any to shed."""
+        state, survey = self.state, Survey(self.state)
+        drifted = state.drift > max(self.target(survey), state.noise) / 4
+        block, rounded = round_to_bounds(state, survey)
+        if drifted or rounded:
             state.apply(block)
-            return True
-        return False
+        if drifted:
+            state.recompute()
+        return drifted or rounded
+
+
+class _Headway:
+    """Tells slow progress from going round in circles on rounding errors."""
+
+    def __init__(self) -> None:
+        self.lowest, self.gain, self.idle_rounds = math.inf, 0.0, 0
+
+    def is_stuck(self, violation: float, gain: float) -> bool:
+        if violation < 0.8 * self.lowest or gain - self.gain > 1e-12 * abs(gain):
+            self.lowest, self.gain, self.idle_rounds = min(self.lowest, violation), gain, 0
+        self.idle_rounds += 1
+        return self.idle_rounds > MOST_IDLE_ROUNDS

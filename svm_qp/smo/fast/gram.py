@@ -14,7 +14,7 @@ from ...problems import Problem
 from ...scores import BLOCK_ENTRIES, expand
 from .lanes import whole_lanes
 from .panels import Formula, Sparse, dense_values, sparse_values
-from .products import add_dense_rows
+from .products import add_dense_rows, gather
 from .threads import Team
 
 CACHE_BYTES = 2**28
@@ -26,8 +26,11 @@ CACHE_PAYS_FROM = 100
 FORMULA_COST = 16
 """What exp costs, in multiply-adds."""
 
-MOST_SPARSE_DENSITY = 0.4
+MOST_SPARSE_DENSITY = 0.6
 """Fuller matrices than this are quicker dense, and take little more memory."""
+
+LEAST_CONVERTED_ROWS = 2000
+"""With fewer rows, making a dense matrix sparse takes longer than it saves."""
 
 MOST_SPARSE_EXPONENT = 100
 """‖x‖² + ‖z‖² − 2x·z costs a Gaussian about gamma · ‖x‖² rounding errors. This many will do."""
@@ -113,7 +116,7 @@ class CachedGram(Gram):
         self._admit(sources, worthwhile=2 * len(targets) > len(self.slot))
         slots = self.slot[sources]
         out = np.zeros((len(sources), whole_lanes(len(targets))))
-        out[slots >= 0, : len(targets)] = self.values[np.ix_(slots[slots >= 0], targets)]
+        gather(self.values, slots, targets, out)
         if (slots < 0).any():
             out[slots < 0] = self.inner.matrix(sources[slots < 0], targets)
         return out
@@ -162,12 +165,10 @@ def best_layout(X: Matrix) -> Matrix:
     """X as a dense or a CSR array, whichever multiplies faster."""
     if sparse.issparse(X):
         return X.toarray() if X.nnz > MOST_SPARSE_DENSITY * math.prod(X.shape) else X
-    sample = X[:: max(1, len(X) // 64)]
-    if (
-        X.shape[1] > FORMULA_COST
-        and np.count_nonzero(sample) < MOST_SPARSE_DENSITY * sample.size / 2
-    ):
-        return sparse.csr_array(X)
+    if len(X) >= LEAST_CONVERTED_ROWS and X.shape[1] > FORMULA_COST:
+        sample = X[:: len(X) // 64]
+        if np.count_nonzero(sample) < MOST_SPARSE_DENSITY / 2 * sample.size:
+            return sparse.csr_array(X)
     return np.ascontiguousarray(X)
 
 
@@ -186,13 +187,13 @@ def _panel_gram(problem: Problem, X: Points, Z: Points, team: Team) -> Gram | No
     else:
         return None
     sources = best_layout(X)
+    # Only the sources' norms count: a target that is much further out has K = 0 regardless.
+    cancels = type(kernel) is Gaussian and sparse.issparse(sources)
+    if cancels and kernel.gamma * _squared_norms(sources).max() > MOST_SPARSE_EXPONENT:
+        if any(sparse.issparse(M) and 8 * math.prod(M.shape) > CACHE_BYTES for M in (X, Z)):
+            return None
+        sources = dense(X)
     layout: Callable[[Matrix], Matrix] = sparse.csr_array if sparse.issparse(sources) else dense
-    if type(kernel) is Gaussian and sparse.issparse(sources):  # noqa: SIM102
-        # A target that is much further out than every source has K = 0 whatever the rounding.
-        if kernel.gamma * _squared_norms(sources).max() > MOST_SPARSE_EXPONENT:
-            if max(8 * math.prod(M.shape) for M in (X, Z)) > CACHE_BYTES and sparse.issparse(X):
-                return None
-            sources, layout = dense(X), dense
     return PanelGram(formula, sources, sources if Z is X else layout(Z), team)
 
 

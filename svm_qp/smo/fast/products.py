@@ -1,7 +1,7 @@
-"""Dot products and sums of rows. These stand in for BLAS, whose threads would compete with ours."""
+"""Small loops over rows. They stand in for BLAS, whose threads would compete with ours."""
 
 from ...arrays import Array, Indices
-from .compiling import READ_INDICES, READ_MATRIX, READ_VECTOR, VECTOR, compiled, summing
+from .compiling import MATRIX, READ_INDICES, READ_MATRIX, READ_VECTOR, VECTOR, compiled, summing
 from .panels import SPARSE, Sparse
 
 
@@ -53,3 +53,12 @@ def add_sparse_rows(X: Sparse, rows: Indices, weights: Array, out: Array) -> Non
     for r in range(len(rows)):
         for entry in range(starts[rows[r]], starts[rows[r] + 1]):
             out[columns[entry]] += weights[r] * values[entry]
+
+
+@compiled(READ_MATRIX, READ_INDICES, READ_INDICES, MATRIX)
+def gather(X: Array, rows: Indices, columns: Indices, out: Array) -> None:
+    """out[r, c] = X[rows[r], columns[c]], skipping the rows that are −1."""
+    for r in range(len(rows)):
+        if rows[r] >= 0:
+            for c in range(len(columns)):
+                out[r, c] = X[rows[r], columns[c]]

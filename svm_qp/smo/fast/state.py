@@ -13,8 +13,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from ...arrays import Array, Indices, dense
+from ...arrays import Array, Indices, Mask, dense
 from ...problems import NuSVM, Problem
+from ...solution import Solution
 from ...tolerances import EPS
 from .gram import LINEAR, Gram, PanelGram, best_layout, csr_parts, kernel_gram
 from .products import add_dense_rows, add_sparse_rows, dense_dots, sparse_dots
@@ -22,6 +23,9 @@ from .threads import Team
 
 MOST_NEWTON_FEATURES = 300
 """Newton steps work from the features up to this many, and from K beyond."""
+
+FIRST_ROWS = 1000
+"""A cold start begins on a sample of at least this many rows."""
 
 
 @dataclass
@@ -46,9 +50,12 @@ class State(ABC):
     Attributes:
         linear: the dual's linear term, so that F = linear − Kβ.
         travel: Σ |change| ‖φ‖ since F was last computed afresh, which measures F's drift.
+        waiting: batches of rows that have yet to be looked at, the next one last.
+        rank: a bound on the number of rows that are independent in feature space.
     """
 
     gram: Gram
+    rank: int
 
     def __init__(self, problem: Problem, alpha: Array) -> None:
         y, upper = problem.y, problem.upper
@@ -64,8 +71,8 @@ class State(ABC):
             # y plus any constant will do. At a tiny C only the heavier class has a choice to
             # make, and a 0 there keeps Kβ from being rounded away.
             self.linear = y - math.copysign(1, (y * problem.sample_weight).sum())
-        self.F = self.linear.copy()
-        self.recompute()
+        self.F, self.active, self.travel = self.linear.copy(), problem.rows, 0.0
+        self.waiting: list[Indices] = []
 
     @property
     def alpha(self) -> Array:
@@ -113,9 +120,23 @@ class State(ABC):
         """φ at these rows, if Newton steps should work from it."""
         return None
 
-    def keep_awake(self, active: Indices, sleepers: Indices) -> None:
-        """Stop updating F at the sleepers."""
-        self.active = active
+    def is_lost(self, size: float) -> bool:
+        """Rounding has swamped differences in F of this size, and no step can recover them."""
+        return False
+
+    def put_to_sleep(self, idle: Mask) -> None:
+        """Stop updating F at these of the active rows."""
+        self.active = self.active[~idle]
+
+    def admit(self) -> None:
+        """Make the next of the waiting batches active."""
+        batch = self.waiting.pop()
+        self.F[batch] -= self._scores(self.beta, batch)
+        self.active = np.sort(np.concatenate([self.active, batch]))
+
+    def _scores(self, beta: Array, rows: Indices) -> Array:
+        support = np.flatnonzero(beta != 0)
+        return self.gram.combine(support, beta[support], rows)
 
     @abstractmethod
     def wake(self) -> None:
@@ -133,21 +154,60 @@ class State(ABC):
 class KernelState(State):
     """Updates F from rows of K. A sleeper catches up at once on all that changed while it slept."""
 
-    def __init__(self, problem: Problem, alpha: Array, team: Team) -> None:
-        self.gram = kernel_gram(problem, team)
-        self._asleep: list[tuple[Indices, Indices, Array]] = []
+    def __init__(
+        self, problem: Problem, alpha: Array, team: Team, earlier: Solution | None
+    ) -> None:
         super().__init__(problem, alpha)
+        self.gram, self.rank = kernel_gram(problem, team), problem.n
+        self._asleep: list[tuple[Indices, Indices, Array]] = []
+        if not alpha.any():
+            self._start_on_a_sample()
+        elif earlier is None or not self._start_from(earlier):
+            self.recompute()
 
-    def keep_awake(self, active: Indices, sleepers: Indices) -> None:
-        self._asleep.append((sleepers, active, self.beta[active]))
-        self.active = active
+    def _start_on_a_sample(self) -> None:
+        """Begin on a few rows, and double them each time they are roughly solved.
+
+        The early steps, most of which are undone later, then update few rows. And most rows of a
+        new batch can go straight to sleep.
+        """
+        if len(self.active) >= 2 * FIRST_ROWS:
+            rows = np.random.default_rng(0).permutation(self.active)
+            while len(rows) >= 2 * FIRST_ROWS:
+                rows, batch = np.array_split(rows, 2)
+                self.waiting.append(batch)
+            self.active = np.sort(rows)
+
+    def _start_from(self, earlier: Solution) -> bool:
+        """Reuse the scores of a solution on the same data, if β is mostly a multiple of its β."""
+        problem, other = self.problem, earlier.problem
+        same = all(
+            getattr(problem, a) is getattr(other, a) for a in ("X", "kernel", "sample_weight")
+        )
+        if not same or earlier.own_scores is None or not earlier.alpha.any():
+            return False
+        before, support = earlier.alpha * other.y, earlier.support
+        ratio = float(np.quantile(self.beta[support] / before[support], 0.5, method="lower"))
+        rest = self.beta - ratio * before
+        rest[np.abs(rest) <= 4 * EPS * self.alpha] = 0
+        self.F -= ratio * earlier.own_scores
+        self.F[self.active] -= self._scores(rest, self.active)
+        self.travel = float(((np.abs(ratio * before) + np.abs(rest)) * self.lengths).sum())
+        return True
+
+    def is_lost(self, size: float) -> bool:
+        return self.noise > size
+
+    def put_to_sleep(self, idle: Mask) -> None:
+        support = np.flatnonzero(self.beta != 0)
+        self._asleep.append((self.active[idle], support, self.beta[support]))
+        super().put_to_sleep(idle)
 
     def wake(self) -> None:
-        for sleepers, others, before in self._asleep:
-            change = self.beta[others] - before
-            self.F[sleepers] -= self.gram.combine(
-                others[change != 0], change[change != 0], sleepers
-            )
+        for sleepers, support, before in self._asleep:
+            change = self.beta.copy()
+            change[support] -= before
+            self.F[sleepers] -= self._scores(change, sleepers)
         self.active, self._asleep = self.problem.rows, []
 
     def _reset(self) -> None:
@@ -161,6 +221,7 @@ class FeatureState(State):
     """Keeps w = Σ β φ, so that F costs one dot product a row, however many rows changed."""
 
     def __init__(self, problem: Problem, alpha: Array, team: Team) -> None:
+        super().__init__(problem, alpha)
         self.features = X = best_layout(problem.features)
         self.gram = PanelGram(LINEAR, X, X, team)
         self._rows, self._dots, self._add = (
@@ -168,7 +229,8 @@ class FeatureState(State):
             if sparse.issparse(X)
             else (X, dense_dots, add_dense_rows)
         )
-        super().__init__(problem, alpha)
+        self.rank = X.shape[1] + 2
+        self.recompute()
 
     def points(self, rows: Indices) -> Array | None:
         return dense(self.features[rows]) if len(self.w) <= MOST_NEWTON_FEATURES else None

@@ -1,11 +1,14 @@
-"""One look at the active rows: how far from optimal they are, who should work and who can sleep."""
+"""One look at the active rows: how far from optimal they are, and which should work next."""
+
+import math
 
 import numpy as np
 
 from ...arrays import Array, Indices, Mask
 from .state import State
 
-PATIENCE = 1.0
+MOST_KEPT_ROWS = 2048
+"""The most free rows in a working set, whose Gram matrix is held whole."""
 
 
 class Survey:
@@ -13,53 +16,70 @@ class Survey:
 
     Attributes:
         violation: the largest by any pair.
-        levels: for each group, the middle of its highest F that can rise and lowest that can fall.
-        rise, fall: how far F is beyond the level, for a row that can move that way; else −inf.
+        levels: for each group, the F that its free rows should share.
+        excess: how far each row's F is past its level, in a direction that the row can move.
+            It is negative for a row that is content at its bound.
     """
 
     def __init__(self, state: State) -> None:
-        self.state, self.rows = state, state.active
-        F, beta = state.F[self.rows], state.beta[self.rows]
-        can_rise, can_fall = beta < state.high[self.rows], beta > state.low[self.rows]
+        self.rows = rows = state.active
+        F, beta = state.F[rows], state.beta[rows]
+        can_rise, can_fall = beta < state.high[rows], beta > state.low[rows]
         self.free = can_rise & can_fall
-        self.rise, self.fall = np.where(can_rise, F, -np.inf), np.where(can_fall, -F, -np.inf)
-        self.members: list[Mask | slice] = [slice(None)]
-        if len(state.totals) > 1:
-            self.members = [state.group[self.rows] == g for g in (0, 1)]
-        self.violation, self.levels, self.spans = -np.inf, [], []
-        for members in self.members:
-            top = float(self.rise[members].max(initial=-np.inf))
-            bottom = -float(self.fall[members].max(initial=-np.inf))
-            ends = [end for end in (top, bottom) if abs(end) < np.inf] or [0.0]
-            level = sum(ends) / len(ends)
-            self.rise[members] -= level
-            self.fall[members] += level
-            self.levels.append(level)
+        self.free_count = int(np.count_nonzero(self.free))
+        self.violation, self.levels = -math.inf, []
+        self._sides: list[Indices] = []  # each group's rows at their lower bound, then their upper
+        self.excess = np.empty(len(rows))
+        for g in range(len(state.totals)):
+            members: Mask = state.group[rows] == g
+            free = np.flatnonzero(self.free & members)
+            low, high = np.flatnonzero(~can_fall & members), np.flatnonzero(~can_rise & members)
+            F_free, F_low, F_high = F[free], F[low], F[high]
+            top = float(max(F_free.max(initial=-np.inf), F_low.max(initial=-np.inf)))
+            bottom = float(min(F_free.min(initial=np.inf), F_high.min(initial=np.inf)))
+            ends = [end for end in (top, bottom) if math.isfinite(end)] or [0.0]
+            level = float(F_free.sum()) / len(free) if len(free) else sum(ends) / len(ends)
+            self.excess[free] = np.abs(F_free - level)
+            self.excess[low], self.excess[high] = F_low - level, level - F_high
             self.violation = max(self.violation, top - bottom)
+            self.levels.append(level)
+            self._sides += [low, high]
 
     @property
     def rho(self) -> float:
         """The margin, in the units of F."""
         return abs(self.levels[0] - self.levels[1]) / 2 if len(self.levels) > 1 else 1.0
 
-    def working_set(self, keep: Indices, fresh: int) -> Indices:
-        """The rows at the positions ``keep``, and about ``fresh`` of the worst violators."""
-        if len(keep) + fresh >= len(self.rows):
+    @property
+    def in_margins(self) -> float:
+        """The violation in units of the margin."""
+        return max(self.violation, 0) / self.rho if self.rho else math.inf
+
+    @property
+    def size(self) -> float:
+        """The size of the differences in F that matter now."""
+        return max(self.rho, self.violation)
+
+    def working_set(self, fresh: int, random: np.random.Generator) -> Indices:
+        """The free rows, and about ``fresh`` of those at a bound, in order.
+
+        The worst violators tend to be neighbours, and a step on one cures the rest. So half the
+        places go to them and half to violators drawn at random.
+        """
+        if len(self.rows) <= min(self.free_count, MOST_KEPT_ROWS) + 2 * fresh:
             return self.rows
         chosen = np.zeros(len(self.rows), dtype=bool)
-        chosen[keep] = True
-        share = fresh // (2 * len(self.members))
-        for members in self.members:
-            for excess in (self.rise, self.fall):
-                candidates = np.zeros(len(chosen), dtype=bool)
-                candidates[members] = excess[members] > -np.inf
-                candidates = np.flatnonzero(candidates & ~chosen)
-                chosen[candidates[_largest(excess[candidates], share)]] = True
+        free = np.flatnonzero(self.free)
+        chosen[free[_largest(self.excess[free], MOST_KEPT_ROWS)]] = True
+        share = max(fresh, min(self.free_count, MOST_KEPT_ROWS) // 3) // len(self._sides)
+        for side in self._sides:
+            excess = self.excess[side]
+            violators = side[excess > 0]
+            drawn = share // 2 if len(violators) > share else 0
+            chosen[side[_largest(excess, share - drawn)]] = True
+            if drawn:
+                chosen[violators[random.integers(len(violators), size=drawn)]] = True
         return self.rows[chosen]
-
-    def idle(self) -> Mask:
-        """The rows at a bound that are too far on the right side of the level to be in any pair."""
-        return np.maximum(self.rise, self.fall) < -PATIENCE * self.violation / 2
 
 
 def _largest(values: Array, count: int) -> Indices | slice:
