@@ -66,5 +66,6 @@ def solve_smo(
     require_solvable(problem)
     start = feasible_start(problem, warm_start)
     if method == "fast":
-        return solve_fast(problem, start, tol, budget)
+        earlier = warm_start if isinstance(warm_start, Solution) else None
+        return solve_fast(problem, start, tol, budget, earlier)
     return solve_readable(problem, start, method, tol, budget, trace)
