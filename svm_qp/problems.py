@@ -23,13 +23,16 @@ from .arrays import (
     squared_norms,
 )
 from .errors import InvalidInputError
-from .kernels.base import Kernel
+from .kernels.base import Kernel, Takes
 from .kernels.custom import as_kernel
 from .kernels.mercer import require_kernel
 from .tables import listing
 
 LARGEST_KERNEL_VALUE = 1e200
 """Beyond this, or below its inverse, products of alpha and K leave float64's range."""
+
+MOST_HELD_STRINGS = 2500
+"""A string kernel is slow to evaluate, so its Gram matrix is kept up to this many rows."""
 
 
 class Problem(ABC):
@@ -50,6 +53,7 @@ class Problem(ABC):
     kernel: Kernel
     sample_weight: Array
     feature_names: tuple[Any, ...] | None
+    _held_gram: Array | None = None
 
     def __init__(self, X: Any, y: Any, kernel: Any = None, sample_weight: Any = None) -> None:
         kernel = as_kernel(kernel)
@@ -64,6 +68,8 @@ class Problem(ABC):
             feature_names=tuple(X.columns) if hasattr(X, "columns") else None,
         )
         self._require_range()
+        if kernel.takes == Takes.STRINGS and self.n <= MOST_HELD_STRINGS:
+            self.__dict__.update(_held_gram=kernel.matrix(points, points))
         if not kernel.trusted:
             require_kernel(kernel, points)
 
@@ -126,9 +132,11 @@ class Problem(ABC):
 
     def gram(self, rows: Indices, columns: Indices) -> Array:
         """A block of the Gram matrix: that of `features` where they exist, else K itself."""
-        if self.features is None:
-            return self.kernel.against(self.X[rows], self.X, columns)
-        return dense(self.features[rows] @ self.features[columns].T)
+        if self.features is not None:
+            return dense(self.features[rows] @ self.features[columns].T)
+        if self._held_gram is not None:
+            return self._held_gram[np.ix_(rows, columns)]
+        return self.kernel.against(self.X[rows], self.X, columns)
 
     def new_points(self, X: Any) -> Points:
         """Validate points to predict. A DataFrame's columns are matched by name."""

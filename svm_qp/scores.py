@@ -47,9 +47,9 @@ def evaluate(problem: Problem, alpha: Array) -> Scores:
     if problem.features is not None:
         return _from_features(problem, alpha)
     beta = alpha * problem.y
-    support = np.flatnonzero(alpha)
     values, sizes = np.zeros(problem.n), np.zeros(problem.n)
-    for rows, columns, K in _kernel_blocks(problem, problem.X, support):
+    for rows, columns in _blocks(problem.n, np.flatnonzero(alpha)):
+        K = problem.gram(rows, columns)
         values[rows] += K @ beta[columns]
         sizes[rows] += np.abs(K) @ np.abs(alpha[columns])
     quadratic = float(beta @ values)
@@ -60,20 +60,18 @@ def evaluate(problem: Problem, alpha: Array) -> Scores:
 def expand(problem: Problem, alpha: Array, Z: Points) -> Array:
     """Σ αᵢ yᵢ K(xᵢ, z) for each new point z."""
     beta, values = alpha * problem.y, np.zeros(Z.shape[0])
-    for rows, columns, K in _kernel_blocks(problem, Z, np.flatnonzero(alpha)):
-        values[rows] += K @ beta[columns]
+    for rows, columns in _blocks(Z.shape[0], np.flatnonzero(alpha)):
+        values[rows] += problem.kernel.against(Z[rows], problem.X, columns) @ beta[columns]
     return values
 
 
-def _kernel_blocks(
-    problem: Problem, Z: Points, support: Indices
-) -> Iterator[tuple[slice, Indices, Array]]:
+def _blocks(count: int, support: Indices) -> Iterator[tuple[Indices, Indices]]:
+    """The rows and columns of tiles that cover ``count`` points against the support vectors."""
     for first in range(0, len(support), 2048):
         columns = support[first : first + 2048]
         height = BLOCK_ENTRIES // len(columns)
-        for start in range(0, Z.shape[0], height):
-            rows = slice(start, start + height)
-            yield rows, columns, problem.kernel.against(Z[rows], problem.X, columns)
+        for start in range(0, count, height):
+            yield np.arange(start, min(start + height, count)), columns
 
 
 def _from_features(problem: Problem, alpha: Array) -> Scores:

@@ -108,10 +108,7 @@ class Model:
         settings = {k: v for k, v in self.given.items() if k in KERNEL_OPTIONS[name]}
         if name == "gaussian" and not settings:
             settings = {"gamma": 1 / dataset.width}
-        defaults = {
-            k: v for k, v in {"length": 3, "decay": 0.5}.items() if k in KERNEL_OPTIONS[name]
-        }
-        kernel = getattr(sq, name.capitalize())(**(defaults | settings))
+        kernel = getattr(sq, name.capitalize())(**settings)
         return kernel.normalized() if self.normalize else kernel
 
     def build(self, dataset: "Dataset") -> "Problem":

@@ -74,7 +74,9 @@ class Model:
         """The answer that the last solve left in the variables and multipliers."""
         units, y = self.units, self.geometry.y
         f_unit = units.kernel * units.alpha
-        value: dict[str, Any] = {name: variable.value for name, variable in self.cvxpy.var_dict.items()}
+        value: dict[str, Any] = {
+            name: variable.value for name, variable in self.cvxpy.var_dict.items()
+        }
         multiplier = [constraint.dual_value for constraint in self.cvxpy.constraints]
         bounded = self.geometry.problem.form != "hard"
         if self.side == "dual":
