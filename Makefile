@@ -30,7 +30,9 @@ figures: $(VENV)/.base
 	$(BIN)/python -m svm_qp.teach.figures figures
 
 notebooks: $(VENV)/.dev  ## Refresh the notebooks' outputs
-	PATH="$(abspath $(BIN)):$$PATH" $(BIN)/jupyter execute --inplace notebooks/*.ipynb
+	PATH="$(abspath $(BIN)):$$PATH" jupyter nbconvert --to notebook --execute --inplace \
+		--ExecutePreprocessor.record_timing=False --ExecutePreprocessor.coalesce_streams=True \
+		notebooks/*.ipynb
 
 bench: $(VENV)/.bench
 	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python benchmarks/speed.py
