@@ -6,18 +6,22 @@ from typing import Any
 from ..errors import InvalidInputError
 from ..problems import NuSVM, Problem, SoftMargin, require_problem
 from ..solution import Solution
+from ..status import Status
 from .solve import solve_smo
 
 
 def solve_path(problem: Problem, values: Iterable[float], **options: Any) -> list[Solution]:
     """A solution for each C of a soft margin, or each ν of a ν problem, in the order given.
 
-    ``options`` are those of `solve_smo`, and its limits apply to each value.
+    ``options`` are those of `solve_smo`, and its limits apply to each value. Once a callback has
+    stopped one solve, the remaining values get their feasible start and no steps.
     """
     problems = _variants(problem, values)
     solutions, previous = {}, options.pop("warm_start", None)
     for k in sorted(range(len(problems)), key=lambda k: _softness(problems[k]), reverse=True):
         solutions[k] = previous = solve_smo(problems[k], warm_start=previous, **options)
+        if previous.stats.stop == Status.INTERRUPTED:
+            options["callback"] = lambda _: True
     return [solutions[k] for k in range(len(problems))]
 
 

@@ -18,23 +18,25 @@ VECTOR, MATRIX = FLOAT[::1], FLOAT[:, ::1]
 READ_VECTOR, READ_MATRIX = VECTOR.copy(readonly=True), MATRIX.copy(readonly=True)
 READ_INDICES = INT[::1].copy(readonly=True)
 
+Decorator = Callable[[Callable[..., Any]], Any]
+
 _INNER: dict[str, Any] = {
     "error_model": "numpy",
     "no_cpython_wrapper": True,
     "no_cfunc_wrapper": True,
 }
 
-helper = numba.njit(**_INNER)
+helper: Decorator = numba.njit(**_INNER)
 """A function that only compiled code calls."""
 
-inlined = numba.njit(forceinline=True, **_INNER)
+inlined: Decorator = numba.njit(forceinline=True, **_INNER)
 """A helper whose `Lanes` must stay in registers."""
 
-summing = numba.njit(fastmath={"reassoc", "contract"}, **_INNER)
+summing: Decorator = numba.njit(fastmath={"reassoc", "contract"}, **_INNER)
 """A helper whose sums may be reordered, so that the compiler can vectorise them."""
 
 
-def compiled(*arguments: Any) -> Callable[[Callable[..., Any]], Any]:
+def compiled(*arguments: Any) -> Decorator:
     """A function that Python calls, with arguments of these types. It releases the GIL."""
 
     def decorate(function: Callable[..., Any]) -> Any:

@@ -59,6 +59,8 @@ class PanelGram(Gram):
         self.team = team
         self.cost = FORMULA_COST + X.size / X.shape[0]
         if sparse.issparse(X):
+            if X.shape[1] > X.nnz + Z.nnz:
+                X, Z = _without_empty_columns(X, Z)
             x = csr_parts(X), _squared_norms(X)
             z = x if Z is X else (csr_parts(Z), _squared_norms(Z))
             self._loop = partial(sparse_values, x[0], z[0], x[1], z[1], X.shape[1], formula)
@@ -197,9 +199,16 @@ def _panel_gram(problem: Problem, X: Points, Z: Points, team: Team) -> Gram | No
     return PanelGram(formula, sources, sources if Z is X else layout(Z), team)
 
 
+def _without_empty_columns(X: Matrix, Z: Matrix) -> list[Matrix]:
+    used = np.unique(np.r_[0, X.indices, Z.indices])
+    return [
+        sparse.csr_array((M.data, used.searchsorted(M.indices), M.indptr), (M.shape[0], len(used)))
+        for M in (X, Z)
+    ]
+
+
 def _squared_norms(X: Matrix) -> Array:
-    squares = sparse.csr_array((X.data**2, X.indices, X.indptr), X.shape)
-    return squares @ np.ones(X.shape[1])
+    return sparse.csr_array((X.data**2, X.indices, X.indptr), X.shape).sum(axis=1)
 
 
 def _parts(count: int, width: int) -> list[slice]:

@@ -11,15 +11,18 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
 
 from .compiling import inlined
 
 LANES = 32
 
 Lanes: TypeAlias = Any
+
+intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = extending.intrinsic
+"""Defines a function by its LLVM code. Callers leave out the first parameter."""
 
 _FLOATS, _BITS = ir.VectorType(ir.DoubleType(), LANES), ir.VectorType(ir.IntType(64), LANES)
 _ORDER = ir.VectorType(ir.IntType(32), LANES)

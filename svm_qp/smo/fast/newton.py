@@ -5,6 +5,8 @@ bound on the way, it stops there and leaves. Otherwise the worst violator enters
 has no curvature the ridge makes the step enormous, so that it simply runs to a bound.
 """
 
+from typing import Any
+
 import numpy as np
 
 from ...arrays import Array, Indices
@@ -114,8 +116,8 @@ def newton_steps(
     Q = np.zeros((capacity, MARKERS + (width + count if width else 0)))
     level = np.zeros(MARKERS)
 
-    size = steps = idle = offered = np.int64(0)
-    entering = np.int64(-1)
+    size: Any = np.int64(0)  # a plain 0 would have each helper compiled again for that literal
+    steps, idle, offered, entering = 0, 0, 0, -1
     while steps < most and idle < MOST_IDLE_STEPS:
         # First the free rows are offered, and those that are independent stay.
         starting = offered < count

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from ...arrays import Array, Indices, Mask, dense
+from ...arrays import Array, Indices, Mask, Matrix, dense
 from ...problems import NuSVM, Problem
 from ...solution import Solution
 from ...tolerances import EPS
@@ -224,6 +224,7 @@ class FeatureState(State):
         super().__init__(problem, alpha)
         self.features = X = best_layout(problem.features)
         self.gram = PanelGram(LINEAR, X, X, team)
+        self._rows: Matrix
         self._rows, self._dots, self._add = (
             (csr_parts(X), sparse_dots, add_sparse_rows)
             if sparse.issparse(X)

@@ -1,0 +1,169 @@
+"""The fast SMO's answers: against exact values, the QP reference and the judge."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
+
+import svm_qp as sq
+from svm_qp.smo.fast import gram, state, survey
+from tests.support import SOLVABLE, assert_close, assert_solves, blobs, each, problem_of
+
+KERNELS = {
+    "linear": sq.Linear(),
+    "few monomials": sq.Polynomial(2, 0.5),
+    "many monomials": sq.Polynomial(6, 0.1),
+    "gaussian": sq.Gaussian(0.3),
+    "feature map": sq.FeatureMap(lambda x: np.r_[x, np.sin(x)]),
+    "algebra": 2 * sq.Gaussian(0.3) + sq.Linear() * sq.Gaussian(0.1),
+    "function": lambda X, Z: np.exp(-np.abs(X[:, None] - Z[None]).sum(axis=2)),
+}
+
+
+def assert_matches_reference(problem):
+    ours, reference = sq.solve_smo(problem), sq.solve_dual(problem)
+    assert ours.status == reference.status == "optimal"
+    assert_close(ours.dual_objective, reference.dual_objective, 1e-9)
+    assert_close(ours.alpha, reference.alpha, 1e-7)
+    assert_close(ours.b, reference.b, 1e-7, least=reference.rho)
+    assert_array_equal(ours.support, reference.support)
+    assert_array_equal(ours.bounded, reference.bounded)
+
+
+@each(SOLVABLE)
+def test_known_answers(case):
+    solution = sq.solve_smo(problem_of(case))
+    assert solution.stats.solver == "SMO (fast)"
+    assert_solves(solution, case)
+
+
+@pytest.mark.parametrize("kernel", KERNELS.values(), ids=KERNELS)
+@pytest.mark.parametrize("form", ["hard", "soft", "nu"])
+def test_every_form_and_kernel_against_the_reference(form, kernel):
+    X, y = blobs(1, n=70, features=5, distance=7 if form == "hard" else 1.5)
+    weights = np.random.default_rng(1).choice([0, 0.5, 1, 3], len(y))
+    make = {"hard": sq.HardMargin, "soft": sq.SoftMargin, "nu": sq.NuSVM}[form]
+    settings = {"nu": 0.7} if form == "nu" else {}
+    assert_matches_reference(make(X, y, kernel=kernel, sample_weight=weights, **settings))
+
+
+def test_strings_and_a_precomputed_matrix():
+    rng = np.random.default_rng(2)
+    words = ["".join(rng.choice(list("acgt"), 12)) for _ in range(40)]
+    y, kernel = [word.count("a") > 3 for word in words], sq.Subsequence(3, 0.5)
+    assert_matches_reference(sq.SoftMargin(words, y, 5, kernel))
+    assert_matches_reference(sq.SoftMargin(kernel(words), y, 5, sq.Precomputed()))
+
+
+@pytest.mark.parametrize("kernel", ["linear", "gaussian", "algebra"])
+@pytest.mark.parametrize("form", [sq.SoftMargin, sq.NuSVM])
+def test_sampling_shrinking_and_eviction_against_the_reference(form, kernel, monkeypatch):
+    """Small limits make 300 rows take the route of a large problem."""
+    monkeypatch.setattr("svm_qp.smo.fast.rounds.FRESH_ROWS", 16)
+    monkeypatch.setattr(state, "FIRST_ROWS", 40)
+    monkeypatch.setattr(survey, "MOST_KEPT_ROWS", 32)
+    monkeypatch.setattr(gram, "CACHE_BYTES", 20 * 8 * 300)
+    slept, put_to_sleep = [], state.State.put_to_sleep
+    monkeypatch.setattr(
+        state.State, "put_to_sleep", lambda *both: slept.append(put_to_sleep(*both))
+    )
+    X, y = blobs(3, n=300, features=3, distance=2.5)
+    assert_matches_reference(form(X, y, kernel=KERNELS[kernel]))
+    assert slept
+
+
+@pytest.mark.parametrize("kernel", ["linear", "gaussian", "many monomials"])
+def test_sparse_and_dense_rows_give_one_model(kernel):
+    X = sparse.random_array((2500, 400), density=0.02, rng=4, format="csr")
+    y = X @ np.random.default_rng(4).normal(size=400) > 0
+    solutions = [
+        sq.solve_smo(sq.SoftMargin(rows, y[:n], 0.3, KERNELS[kernel]), tol=1e-7)
+        for rows, n in ((X[:600], 600), (X[:600].toarray(), 600), (X, 2500))
+    ]
+    assert all(solution.converged for solution in solutions)
+    assert_close(solutions[0].decision_function(X), solutions[1].decision_function(X), 1e-6)
+
+
+@pytest.mark.parametrize("scale", [1e-20, 1e-7, 1e7, 1e20])
+@pytest.mark.parametrize("form", ["hard", "soft", "nu"])
+def test_a_change_of_unit_changes_nothing_else(form, scale):
+    X, y = blobs(5, n=50, distance=7 if form == "hard" else 2)
+
+    def solve(k):
+        make = {"hard": sq.HardMargin, "nu": sq.NuSVM}.get(form)
+        return sq.solve_smo(make(k * X, y) if make else sq.SoftMargin(k * X, y, 10 / k**2))
+
+    plain, scaled = solve(1.0), solve(scale)
+    assert scaled.converged
+    assert_close(scaled.alpha * (1 if form == "nu" else scale**2), plain.alpha, 1e-9)
+    assert_array_equal(scaled.support, plain.support)
+
+
+def test_a_tiny_column_separates_beside_a_huge_one():
+    X, y = blobs(6, n=50, distance=7)
+    solution = sq.solve_smo(sq.HardMargin(X * [1e-6, 1e6], y))
+    assert solution.converged
+    assert_allclose((y * solution.decision_function(X * [1e-6, 1e6])).min(), 1, rtol=1e-6)
+
+
+def test_at_a_tiny_C_the_heavier_class_still_chooses_its_rows():
+    """w is of size C, so the rows are those that make it shortest: the three nearest."""
+    X, y = [[0], [1], [2], [3], [4], [5], [8], [9], [10]], [0] * 6 + [1] * 3
+    solution = sq.solve_smo(sq.SoftMargin(np.array(X) * 1e-15, y))
+    assert solution.alpha.tolist() == [0, 0, 0, 1, 1, 1, 1, 1, 1]
+
+
+@pytest.mark.parametrize("kernel", [sq.Linear(), sq.Gaussian(1e-7)])
+def test_newton_steps_finish_what_pair_steps_cannot(kernel):
+    X, y = blobs(7, n=400, features=4)
+    solution = sq.solve_smo(sq.SoftMargin(X * [1, 10, 100, 1000], y, 1e4, kernel))
+    assert solution.converged
+    assert solution.stats.newton_steps > 1
+    assert solution.stats.iterations < 200_000
+
+
+def test_what_float64_cannot_do_is_reported():
+    X, y = blobs(8, n=60)
+    solution = sq.solve_smo(sq.HardMargin(X, y, sq.Gaussian(1e-6)))
+    assert solution.status == "precision_limit"
+
+
+def test_a_tolerance_below_rounding_still_ends():
+    solution = sq.solve_smo(sq.SoftMargin(*blobs(9, n=200), 10, sq.Gaussian()), tol=1e-30)
+    assert solution.check(1e-10).ok
+
+
+@pytest.mark.parametrize("kernel", ["linear", "gaussian"])
+def test_weights_equal_repeated_rows(kernel):
+    X, y = blobs(10, n=60)
+    repeats = np.random.default_rng(10).integers(0, 4, 60)
+    weighted = sq.SoftMargin(X, y, 3, KERNELS[kernel], repeats)
+    repeated = sq.SoftMargin(X.repeat(repeats, axis=0), y.repeat(repeats), 3, KERNELS[kernel])
+    values = [sq.solve_smo(problem).decision_function(X) for problem in (weighted, repeated)]
+    assert_close(*values, 1e-10)
+
+
+@pytest.mark.parametrize("form", [sq.SoftMargin, sq.NuSVM])
+@pytest.mark.parametrize(
+    ("limit", "status"),
+    [
+        ({"max_iter": 7}, "iteration_limit"),
+        ({"time_limit": 1e-9}, "time_limit"),
+        ({"callback": lambda progress: True}, "interrupted"),
+    ],
+)
+def test_a_limit_leaves_a_feasible_answer_and_a_true_status(form, limit, status):
+    problem = form(*blobs(11, n=2100), kernel=sq.Gaussian())
+    solution = sq.solve_smo(problem, **limit)
+    assert solution.status == status
+    assert solution.stats.iterations <= 7
+    assert ((solution.alpha >= 0) & (solution.alpha <= problem.upper)).all()
+    assert abs(solution.alpha @ problem.y) <= 1e-12
+    assert not solution.report.ok
+
+
+def test_the_fast_method_refuses_a_trace():
+    problem = problem_of("large_C_overlap").with_C(1)
+    assert sq.solve_smo(problem, trace=True).stats.solver == "SMO (second-order)"
+    with pytest.raises(sq.InvalidInputError, match="keeps no trace"):
+        sq.solve_smo(problem, method="fast", trace=True)
