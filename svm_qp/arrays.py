@@ -41,7 +41,8 @@ def as_matrix(X: Any, name: str = "X") -> Matrix:
     if matrix.ndim != 2 or 0 in matrix.shape:
         raise InvalidInputError(
             f"{name} must be a table with a row for each point and at least one column, but its "
-            f"shape is {matrix.shape}; write a single feature as [[1], [2], ...]"
+            f"shape is {matrix.shape}; write one point as [[1, 2]], and a single feature as "
+            "[[1], [2]]"
         )
     if sparse.issparse(matrix):
         matrix = sparse.csr_array(matrix, copy=True)

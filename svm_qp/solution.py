@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from .arrays import Array, Indices, Points, as_positive, as_vector, frozen, shifted
 from .categories import Category, categorize
-from .errors import SVMError
+from .errors import InvalidInputError, SVMError
 from .kkt import KKTReport, PrimalVariables, judge
 from .levels import Interval, Levels, find_levels
 from .problems import NuSVM, Problem
@@ -238,6 +238,14 @@ class Solution(Report):
     def blocks(self) -> Sequence[Block]:
         table = Table(("", self.stats.solver), list(self.summary().items()))
         return [repr(self.problem), table, self.message]
+
+
+def require_solution(solution: Any) -> None:
+    """Refuse anything else where a solution belongs."""
+    if not isinstance(solution, Solution):
+        raise InvalidInputError(
+            f"expected a solution such as solve_smo(problem), not {type(solution).__name__}"
+        )
 
 
 def _moved(interval: Interval, by: float) -> Interval:

@@ -30,9 +30,7 @@ class Status(StrEnum):
 
 _MEANINGS = {
     Status.OPTIMAL: "the KKT conditions hold and the duality gap is closed",
-    Status.ITERATION_LIMIT: (
-        "it ran out of steps; raise max_iter, standardise the features, or use the fast method"
-    ),
+    Status.ITERATION_LIMIT: ("it ran out of steps; raise max_iter, or standardise the features"),
     Status.TIME_LIMIT: "it ran out of time; raise time_limit, or standardise the features",
     Status.INTERRUPTED: "the callback stopped it",
     Status.PRECISION_LIMIT: (
