@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ..errors import InvalidInputError
 from ..tables import listing
-from .cells import is_word, quoted
+from .cells import is_word, numbers, quoted
 from .dataset import Layout
 from .header import is_header
 from .options import Options
@@ -41,7 +41,7 @@ def match_layout(cells: NDArray[Any], options: Options, training: Layout) -> Lay
         guess = options.header is not False
         named = guess and is_header(cells, training.label, training.features, options)
     if not named and wanted and options.skip_rows:
-        raise InvalidInputError(f"it has no header after --skip-rows {options.skip_rows}")
+        raise InvalidInputError("it has no header")
     if named and wanted and first != training.names:
         if missing := [quoted(name) for name in wanted if name not in first]:
             raise InvalidInputError(f"it lacks the training table's columns {listing(missing)}")
@@ -77,7 +77,7 @@ def _layout(cells: NDArray[Any], names: tuple[str, ...] | None, options: Options
             )
     else:
         used = [k for k in range(width) if k != label and any(cells[:, k])]
-        features = list(dropwhile(lambda k: _is_row_index(names, k), used))
+        features = list(dropwhile(lambda k: _is_row_index(cells, names, k, options), used))
     if not features:
         raise InvalidInputError("there is a label, but no column of features")
     if options.kind == "strings" and len(features) > 1:
@@ -87,8 +87,17 @@ def _layout(cells: NDArray[Any], names: tuple[str, ...] | None, options: Options
     return Layout("table", width, tuple(features), label, names)
 
 
-def _is_row_index(names: tuple[str, ...] | None, column: int) -> bool:
-    return names is not None and ROW_INDEX.fullmatch(names[column]) is not None
+def _is_row_index(
+    cells: NDArray[Any], names: tuple[str, ...] | None, column: int, options: Options
+) -> bool:
+    if names is None or not ROW_INDEX.fullmatch(names[column]):
+        return False
+    if (numbers(cells[1:, [column]], options.decimal) % 1 > 0).any():
+        raise InvalidInputError(
+            f"column {column} has no name, like a row index, but holds fractions, like a feature; "
+            "give it a name, or choose the columns with --features"
+        )
+    return True
 
 
 def _has_header(cells: NDArray[Any], options: Options) -> bool:

@@ -12,8 +12,10 @@ from numpy.typing import NDArray
 
 from ..arrays import Indices, Mask
 from ..errors import InvalidInputError, TooLargeError
-from .labels import plural
+from ..tables import plural
 from .limits import MOST_COLUMNS, require_cells
+
+QUOTING = 'check its quotes: a cell that holds one is written as "a ""quoted"" word"'
 
 
 def read_grid(text: str, decimal: str) -> tuple[NDArray[Any], Indices]:
@@ -26,10 +28,11 @@ def read_grid(text: str, decimal: str) -> tuple[NDArray[Any], Indices]:
             f"a line has {widest:,} cells, and the limit is {MOST_COLUMNS:,}; use the LIBSVM format"
         )
     require_cells(len(lines), widest, "the table", "use fewer rows, or the LIBSVM format")
+    stream = StringIO(_unpadded("\n".join(lines), separator) + "\n")
     try:
         # Only this engine tells a short row, which it pads with None, from one with empty cells.
         frame = pd.read_csv(
-            StringIO(re.sub(r'"[ ]+(?=[,;\t])', '"', "\n".join(lines)) + "\n"),
+            stream,
             sep=separator,
             names=range(widest),
             dtype=object,
@@ -39,7 +42,10 @@ def read_grid(text: str, decimal: str) -> tuple[NDArray[Any], Indices]:
             skip_blank_lines=False,
         )
     except (pd.errors.ParserError, csv.Error) as error:
-        raise InvalidInputError(f"the table is malformed ({error}); check its quotes") from error
+        last = stream.getvalue().count("\n", 0, stream.tell())
+        odd = [k for k, line in enumerate(lines[:last], 1) if line.count('"') % 2]
+        first = odd[(len(odd) - 1) // 2 * 2] if odd and (len(odd) % 2 or odd[-1] == last) else last
+        raise InvalidInputError(f"line {first} is malformed ({error}); {QUOTING}") from error
 
     cells = frame.to_numpy(copy=True)
     absent = pd.isna(cells)
@@ -47,13 +53,45 @@ def read_grid(text: str, decimal: str) -> tuple[NDArray[Any], Indices]:
     heights = np.ones(len(cells), dtype=np.intp)
     if len(cells) != len(lines):  # a quoted cell spans lines
         heights += ["".join(row).count("\n") for row in cells]
+    starts = np.cumsum(heights) - heights + 1
     cells = np.frompyfunc(str.strip, 1, 1)(cells)
     rows = (cells != "").any(axis=1)
     if not rows.any():
         raise InvalidInputError("every cell is empty")
-    cells, numbers = cells[rows], (np.cumsum(heights) - heights + 1)[rows]
-    width = _common_width(cells != "", (~absent[rows]).sum(axis=1), numbers)
-    return cells[:, :width], numbers
+    cells, starts, heights = cells[rows], starts[rows], heights[rows]
+    lengths = (~absent[rows]).sum(axis=1)
+    if _has_row_names(cells, lengths):
+        cells[0], lengths[0] = np.roll(cells[0], 1), lengths[1]
+    width = _common_width(cells != "", lengths, starts)
+    for start, height in zip(starts[heights > 1], heights[heights > 1], strict=True):
+        _refuse_swallowed_rows(lines, start, start + height - 1, separator, width)
+    return cells[:, :width], starts
+
+
+def _unpadded(text: str, separator: str) -> str:
+    """Without the spaces after a quoted cell, which the parser would refuse."""
+    if separator == " " or '"' not in text:
+        return text
+    return re.sub(
+        rf'(?m)(?<![^{separator}\n]) *((?:"[^"]*")++) *(?={re.escape(separator)}|$)', r"\1", text
+    )
+
+
+def _has_row_names(cells: NDArray[Any], lengths: Indices) -> bool:
+    """R's write.table numbers the rows from 1, and gives that column no cell in the header."""
+    short_header = len(cells) > 2 and lengths[0] > 1 and (lengths[1:] == lengths[0] + 1).all()
+    return bool(short_header) and all(cell == str(k) for k, cell in enumerate(cells[1:, 0], 1))
+
+
+def _refuse_swallowed_rows(
+    lines: list[str], first: int, last: int, separator: str, width: int
+) -> None:
+    """Two stray quotes in one column make a single cell of all the rows between them."""
+    if sum(line.count(separator) >= width - 1 for line in lines[first - 1 : last]) > 1:
+        raise InvalidInputError(
+            f"a quote opens on line {first} and closes on line {last}, but those lines look like "
+            f"separate rows; {QUOTING}"
+        )
 
 
 def _separator(lines: list[str], marks: str) -> str:
@@ -72,10 +110,15 @@ def _common_width(filled: Mask, lengths: Indices, lines: Indices) -> int:
     padded_title = filled[0].sum() == 1 and usual > max(ends[0], 2)
     if lengths[0] < usual or padded_title:
         start = np.argmax(ends >= usual)
+        advice = f"if it is a title, use --skip-rows {lines[start] - 1}"
+        if ends[0] > 1:
+            advice = (
+                "if it is the header, give it a name for each column, and if decimal commas have "
+                f"split the numbers, save the table with semicolons; only {advice}"
+            )
         raise InvalidInputError(
             f"line {lines[0]} has {plural(ends[0], 'cell')} but line {lines[start]} has "
-            f"{ends[start]}; if it is a title, use --skip-rows {lines[start] - 1}; otherwise give "
-            "it a cell for each column"
+            f"{ends[start]}; {advice}"
         )
     width = max(ends[0], usual)
     if (ragged := np.flatnonzero((lengths < width) | (ends > width))).size:

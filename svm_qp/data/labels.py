@@ -2,6 +2,7 @@
 
 import math
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 
 from ..arrays import Mask
 from ..errors import InvalidInputError
-from ..tables import listing, printable
+from ..tables import listing, plural, printable
 from .cells import MISSING, number, quoted
 from .dataset import Records
 from .limits import LONGEST_LABEL
@@ -75,9 +76,11 @@ def describe_classes(y: NDArray[Any], signs: bool) -> str:
     return f"{'One class' if len(classes) == 1 else f'{len(classes)} classes'}: {each}."
 
 
-def plural(count: int, noun: str) -> str:
-    """The count with its noun."""
-    return f"{count} {noun}{'' if count == 1 else 's'}"
+def describe_left_out(records: Records, kept: Mask, decimal: str) -> list[str]:
+    """A sentence on the labels that ``--classes`` passed over, where a misspelt one would hide."""
+    counts = Counter(label_of(text, decimal) for text in records.labels[~kept])
+    each = [f"{label} ({plural(count, 'row')})" for label, count in counts.items()]
+    return [f"Left out: {listing(each)}."] if each else []
 
 
 def _refuse_non_labels(lines: dict[Label, int], vouched: Sequence[Label]) -> None:

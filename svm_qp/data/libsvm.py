@@ -10,9 +10,9 @@ from scipy import sparse
 
 from ..arrays import Array, Indices, Matrix
 from ..errors import InvalidInputError, TooLargeError
+from ..tables import plural
 from .cells import quoted
 from .dataset import Layout, Records
-from .labels import plural
 from .limits import LARGEST_INDEX, require_cells
 from .options import Options
 

@@ -1,26 +1,28 @@
 """`load` a file or a built-in set, and `load_test` a file to go with it."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from ..arrays import Points, frozen
+from ..arrays import Mask, Points, frozen
 from ..errors import InvalidInputError, SVMError, TooLargeError
-from ..tables import printable
+from ..tables import plural, printable
 from .builtin import BUILT_IN
 from .dataset import Dataset, Layout, Recipe, Records
-from .labels import describe_classes, plural, read_labels
+from .labels import describe_classes, describe_left_out, read_labels
 from .libsvm import is_libsvm, libsvm_width, read_libsvm
 from .options import Choice, Kind, Options, as_names
 from .scaling import Scaling
 from .text import read_text
+
+T = TypeVar("T")
 
 
 def load(
@@ -74,7 +76,8 @@ def load(
     width = 0
     if widen_for is not None:
         with _naming(widen_for):
-            width = libsvm_width(read_text(_as_path(widen_for), options), options)
+            test = _as_path(widen_for)
+            width, _ = _titled_or_not(lambda o: libsvm_width(read_text(test, o), o), options)
 
     with _naming(source):
         if is_file:
@@ -85,7 +88,7 @@ def load(
         y, kept = read_labels(records, options)
         X = _gram_columns(records.X[kept], kept) if kind == "gram" else records.X[kept]
     scaling = Scaling.fit(X) if standardize else None
-    return _finish(name, X, y, records, Recipe(options, records.layout, kept, scaling), True)
+    return _finish(name, X, y, records, Recipe(options, records.layout, kept, scaling), kept, True)
 
 
 def load_test(path: str | Path, training: Dataset) -> Dataset:
@@ -94,12 +97,30 @@ def load_test(path: str | Path, training: Dataset) -> Dataset:
         raise InvalidInputError("the training set must be a Dataset that load returned")
     path = _as_path(path)
     with _naming(path):
-        records = _read(path, recipe.options, recipe.layout)
-        y, kept = read_labels(records, recipe.options, np.unique(training.y).tolist())
+        records, options = _titled_or_not(lambda o: _read(path, o, recipe.layout), recipe.options)
+        y, kept = read_labels(records, options, np.unique(training.y).tolist())
         X = records.X[kept]
-        if recipe.options.kind == "gram":
+        if options.kind == "gram":
             X = _gram_columns(X, recipe.kept)
-    return _finish(path.name, X, y, records, recipe, False)
+    return _finish(path.name, X, y, records, replace(recipe, options=options), kept, False)
+
+
+def _titled_or_not(read: Callable[[Options], T], options: Options) -> tuple[T, Options]:
+    """A test file need not have the training file's title, and skipping would cost it rows."""
+    whole = replace(options, skip_rows=0)
+    try:
+        return read(whole), whole
+    except InvalidInputError as first:
+        if not options.skip_rows:
+            raise
+        try:
+            return read(options), options
+        except InvalidInputError as second:
+            if str(first) == str(second):
+                raise
+            raise InvalidInputError(
+                f"after --skip-rows {options.skip_rows}, {second}. Without it, {first}"
+            ) from second
 
 
 def _as_path(source: Any) -> Path:
@@ -138,7 +159,7 @@ def _naming(source: str | Path) -> Iterator[None]:
         ) from error
 
 
-def _gram_columns(K: Points, kept: NDArray[np.bool_]) -> Points:
+def _gram_columns(K: Points, kept: Mask) -> Points:
     if K.shape[1] != len(kept):
         raise InvalidInputError(
             f"a Gram matrix needs a column for each of the {len(kept)} training rows beside the "
@@ -148,7 +169,13 @@ def _gram_columns(K: Points, kept: NDArray[np.bool_]) -> Points:
 
 
 def _finish(
-    name: str, X: Points, y: NDArray[Any], records: Records, recipe: Recipe, training: bool
+    name: str,
+    X: Points,
+    y: NDArray[Any],
+    records: Records,
+    recipe: Recipe,
+    kept: Mask,
+    training: bool,
 ) -> Dataset:
     """Standardise, and say what was read."""
     options, total = recipe.options, len(records.labels)
@@ -160,6 +187,8 @@ def _finish(
     else:
         content = "strings" if options.kind == "strings" else "kernel values"
     sentences = [f"{name}: {rows}, {content}.", *records.notes, describe_classes(y, training)]
+    if not training:
+        sentences += describe_left_out(records, kept, options.decimal)
     if options.skip_rows:
         sentences.insert(1, f"Skipped {plural(options.skip_rows, 'line')}.")
 

@@ -83,10 +83,32 @@ def test_a_test_file_that_does_not_match_is_refused(read, write, text, options, 
         sq.load_test(write(text, "test.csv"), read(TRAINING, **options))
 
 
-def test_skipping_a_title_does_not_eat_a_test_files_header(read, write):
-    training = read("Title\n\n" + TRAINING, skip_rows=2)
-    with pytest.raises(sq.InvalidInputError, match="no header after --skip-rows 2"):
-        sq.load_test(write(TRAINING, "test.csv"), training)
+@pytest.mark.parametrize("title", ["", "Title\n\n"])
+@pytest.mark.parametrize(
+    "text", [TRAINING, "1,2,a\n3,4,b\n5,6,a\n7,8,b\n", "1 1:1 9:1\n-1 1:2\n1 2:3\n-1 1:4\n"]
+)
+def test_a_test_file_loses_no_row_whether_or_not_it_has_the_title(read, write, text, title):
+    training = read("Title\n\n" + text, skip_rows=2)
+    test = sq.load_test(write(title + text, "test.csv"), training)
+    assert abs(test.X - training.X).max() == 0 and test.y.tolist() == training.y.tolist()
+    assert ("Skipped 2 lines" in test.description) == bool(title)
+
+
+def test_an_untitled_test_file_widens_the_training_set_by_its_first_row(read, write):
+    test = write("1 9:1\n-1 1:1\n", "test")
+    assert read("Title\n1 1:1\n-1 2:1\n", skip_rows=1, widen_for=test).X.shape == (2, 9)
+
+
+def test_a_fault_in_an_untitled_test_file_is_named(read, write):
+    training = read("Title\nx,y\n1,a\n2,b\n", skip_rows=1)
+    with pytest.raises(sq.InvalidInputError, match=r"no header\. Without it, line 3 .*'2cm'"):
+        sq.load_test(write("x,y\n1,a\n2cm,b\n", "test.csv"), training)
+
+
+def test_the_test_labels_that_classes_passes_over_are_named(read, write):
+    training = read("x,y\n1,fern\n2,moss\n3,ivy\n", classes="fern,moss")
+    test = sq.load_test(write("x,y\n1,fern\n2,mos\n3,ivy\n4,ivy\n", "test.csv"), training)
+    assert "Left out: mos (1 row), ivy (2 rows)." in test.description
 
 
 def test_test_labels_have_the_training_type(read, write):

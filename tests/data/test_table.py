@@ -81,7 +81,17 @@ def test_compressed_files(write, suffix, module):
         (CLEAN.replace("4,5.25", "4"), {}, "line 4 has 2 cells but the table has 3"),
         (CLEAN.replace("5.25", "5,25"), {}, "line 4 has 4 cells but the table has 3"),
         (CLEAN.replace("4,", ""), {"label": "a", "features": "b"}, "line 4 has 2 cells"),
-        (CLEAN.replace("4,", '"4,'), {}, "check its quotes"),
+        (CLEAN.replace("4,", '"4,'), {}, "line 4 is malformed.* check its quotes"),
+        ('x,note,y\n1,ok,a\n2,"Free" entry,b\n3,ok,a\n', {}, "line 3 is malformed.* quotes"),
+        ('x,note,y\n1,"ok,a\n2,ok,b\n3,"ok,a\n4,ok,b\n', {}, "line 2 is malformed"),
+        (
+            'x,note,y\n1,"big,a\n2,ok,b\n3,size 5",a\n4,ok,b\n',
+            {"features": "x"},
+            "opens on line 2 and closes on line 4",
+        ),
+        ("a,b,kind\n1,5,2,5,no\n3,5,4,5,yes\n", {}, "decimal commas .* only if it is a title"),
+        ('"a" "kind"\n"Fiat" 1 "no"\n"Audi" 2 "yes"\n', {}, "a name for each column"),
+        (",b,kind\n1.5,2,no\n2.5,3,yes\n", {}, "column 0 has no name.* --features"),
         ("Results\n\n" + CLEAN, {}, "--skip-rows 2"),
         ("Results,,\n" + CLEAN, {}, "--skip-rows 1"),
         ("Made on,Monday,\n" + CLEAN, {}, "--skip-rows 1"),
@@ -207,3 +217,18 @@ def test_any_text_is_read_whole_or_refused_by_name(tmp_path_factory, text, other
         assert sq.load_test(path, training).X.shape[1:] == training.X.shape[1:]
     except sq.SVMError as error:
         assert str(error).startswith(str(path))
+
+
+def test_the_row_names_of_rs_write_table_are_left_out(read):
+    data = read('"a" "b" "kind"\n"1" 1.5 2 "no"\n"2" 3 4 "yes"\n')
+    assert (data.X.tolist(), data.feature_names) == ([[1.5, 2], [3, 4]], ("a", "b"))
+
+
+def test_the_text_inside_quotes_is_kept(read):
+    data = read('"5"" , wide" , " ; b" ,kind\n1,2,no\n3,4,yes\n')
+    assert data.feature_names == ('5" , wide', "; b")
+
+
+def test_a_note_may_span_lines(read):
+    data = read('x,note,y\n1,"one\ntwo, three\nfour",a\n2,,b\n', features="x")
+    assert data.X.tolist() == [[1], [2]]
