@@ -44,7 +44,8 @@ class BaseSVC(ClassifierMixin, BaseEstimator, ABC):
         polish: go on past ``tol`` to `POLISH_TOL`.
         warm_start: start SMO from the last fit's alpha, if the labels are the same.
         max_iter, time_limit: SMO's pair steps, and any solver's seconds, for each pair of classes.
-        shrinking, cache_size, random_state: accepted, and without effect.
+        cache_size: the most megabytes that SMO spends on rows of K.
+        shrinking, random_state: accepted, and without effect.
 
     Attributes:
         solution_, solutions_: the full `Solution`, for two classes or for each pair.
@@ -79,6 +80,16 @@ class BaseSVC(ClassifierMixin, BaseEstimator, ABC):
         tags.input_tags.pairwise = self._precomputed
         tags.input_tags.sparse = True
         return tags
+
+    def set_params(self, **params: Any) -> Self:
+        """Set parameters by name, as in scikit-learn."""
+        nested = [name for name in params if name.startswith("kernel__")]
+        if nested and isinstance(params.get("kernel", self.kernel), Kernel | str):
+            raise InvalidInputError(
+                f"{nested[0]} cannot be set, since a kernel is immutable; search over whole "
+                "kernels, as in {'kernel': [Gaussian(0.1), Gaussian(1)]}"
+            )
+        return super().set_params(**params)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_pairs")
@@ -217,6 +228,7 @@ class BaseSVC(ClassifierMixin, BaseEstimator, ABC):
             max_iter=None if self.max_iter == -1 else self.max_iter,
             time_limit=self.time_limit,
             warm_start=start,
+            cache_size=self.cache_size,
         )
 
     def _record(self, pairs: list[Pair], X: Points, codes: Indices, present: Indices) -> None:

@@ -23,6 +23,8 @@ READABLE_STEP_CAP = 2_000_000
 FAST_STEP_CAP = 50_000_000
 """The same for the fast SMO."""
 
+CACHE_MB = 256.0
+
 
 def solve_smo(
     problem: Problem,
@@ -34,6 +36,7 @@ def solve_smo(
     trace: bool = False,
     *,
     callback: Callback | None = None,
+    cache_size: float = CACHE_MB,
 ) -> Solution:
     """Solve the dual by sequential minimal optimisation.
 
@@ -46,6 +49,7 @@ def solve_smo(
         warm_start: a solution or an alpha for the same rows, at any C or ν.
         trace: record each step in ``solution.trace``.
         callback: gets a `Progress` about ten times a second, and returns True to stop.
+        cache_size: the most megabytes that the fast method spends on rows of a costly K.
     """
     require_problem(problem)
     method = method or ("second-order" if trace else "fast")
@@ -55,7 +59,7 @@ def solve_smo(
         raise InvalidInputError(
             f"the fast method keeps no trace; leave method out, or use one of {', '.join(RULES)}"
         )
-    tol = as_positive(tol, "tol")
+    tol, cache_size = as_positive(tol, "tol"), as_positive(cache_size, "cache_size")
     cap = FAST_STEP_CAP if method == "fast" else READABLE_STEP_CAP
     steps = cap if max_iter is None else as_count(max_iter, "max_iter", least=0)
     seconds = math.inf if time_limit in (None, math.inf) else as_positive(time_limit, "time_limit")
@@ -67,5 +71,5 @@ def solve_smo(
     start = feasible_start(problem, warm_start)
     if method == "fast":
         earlier = warm_start if isinstance(warm_start, Solution) else None
-        return solve_fast(problem, start, tol, budget, earlier)
+        return solve_fast(problem, start, tol, budget, earlier, cache_size * 2**20)
     return solve_readable(problem, start, method, tol, budget, trace)

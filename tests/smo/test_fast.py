@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
 import svm_qp as sq
-from svm_qp.smo.fast import gram, state, survey
+from svm_qp.smo.fast import state, survey
 from tests.support import SOLVABLE, assert_close, assert_solves, blobs, each, problem_of
 
 KERNELS = {
@@ -20,8 +20,8 @@ KERNELS = {
 }
 
 
-def assert_matches_reference(problem):
-    ours, reference = sq.solve_smo(problem), sq.solve_dual(problem)
+def assert_matches_reference(problem, **options):
+    ours, reference = sq.solve_smo(problem, **options), sq.solve_dual(problem)
     assert ours.status == reference.status == "optimal"
     assert_close(ours.dual_objective, reference.dual_objective, 1e-9)
     assert_close(ours.alpha, reference.alpha, 1e-7)
@@ -62,13 +62,12 @@ def test_sampling_shrinking_and_eviction_against_the_reference(form, kernel, mon
     monkeypatch.setattr("svm_qp.smo.fast.rounds.FRESH_ROWS", 16)
     monkeypatch.setattr(state, "FIRST_ROWS", 40)
     monkeypatch.setattr(survey, "MOST_KEPT_ROWS", 32)
-    monkeypatch.setattr(gram, "CACHE_BYTES", 20 * 8 * 300)
     slept, put_to_sleep = [], state.State.put_to_sleep
     monkeypatch.setattr(
         state.State, "put_to_sleep", lambda *both: slept.append(put_to_sleep(*both))
     )
     X, y = blobs(3, n=300, features=3, distance=2.5)
-    assert_matches_reference(form(X, y, kernel=KERNELS[kernel]))
+    assert_matches_reference(form(X, y, kernel=KERNELS[kernel]), cache_size=20 * 8 * 300 / 2**20)
     assert slept
 
 

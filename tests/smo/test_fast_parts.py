@@ -44,7 +44,7 @@ def test_panels_against_the_plain_kernel(layout, kernel, count):
         rng.permutation(90)[:count],
         rng.random(33),
     )
-    values, K = gram.kernel_gram(problem, threads.Team()), kernel(X[sources], X[targets])
+    values, K = gram.kernel_gram(problem, threads.Team(), 0), kernel(X[sources], X[targets])
     assert isinstance(values, gram.PanelGram)
     assert_allclose(values.matrix(sources, targets)[:, :count], K, rtol=1e-13)
     assert_allclose(values.combine(sources, weights, targets), weights @ K, rtol=1e-13)
@@ -60,11 +60,11 @@ def test_the_gaussian_keeps_its_digits_in_far_flung_clusters(layout):
     assert_allclose(solution.decision_function(layout(X)), exact, atol=1e-12)
 
 
-def test_the_cache_is_bounded_evicts_the_oldest_and_stays_right(monkeypatch):
-    monkeypatch.setattr(gram, "CACHE_BYTES", 4 * 8 * 64)
+def test_the_cache_is_bounded_evicts_the_oldest_and_stays_right():
     X, y = blobs(2, n=64)
     problem = sq.SoftMargin(X, y, kernel=sq.Gaussian() + sq.Gaussian(2))
-    cache, K, everyone = gram.kernel_gram(problem, threads.Team()), problem.kernel(X), np.arange(64)
+    cache = gram.kernel_gram(problem, threads.Team(), cache_bytes=4 * 8 * 64)
+    K, everyone = problem.kernel(X), np.arange(64)
     for sources, kept in [
         ([0, 1, 2], {0, 1, 2}),
         ([0, 3], {0, 1, 2, 3}),

@@ -20,11 +20,9 @@ READ_INDICES = INT[::1].copy(readonly=True)
 
 Decorator = Callable[[Callable[..., Any]], Any]
 
-_INNER: dict[str, Any] = {
-    "error_model": "numpy",
-    "no_cpython_wrapper": True,
-    "no_cfunc_wrapper": True,
-}
+# Each wrapper that Numba need not build shortens the first compile.
+_OUTER: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_INNER: dict[str, Any] = _OUTER | {"no_cpython_wrapper": True}
 
 helper: Decorator = numba.njit(**_INNER)
 """A function that only compiled code calls."""
@@ -40,7 +38,7 @@ def compiled(*arguments: Any) -> Decorator:
     """A function that Python calls, with arguments of these types. It releases the GIL."""
 
     def decorate(function: Callable[..., Any]) -> Any:
-        loop = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+        loop = numba.njit(nogil=True, **_OUTER)(function)
         try:
             loop.enable_caching()
             note = "later runs load them from disk"

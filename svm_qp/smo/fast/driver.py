@@ -11,7 +11,7 @@ from ...solution import Solution
 from ...status import Stats, Status
 from ...tolerances import CHECK_TOL, EPS
 from ..budget import Budget
-from .gram import fast_expand
+from .gram import fast_expand, kernel_gram
 from .rounding import round_to_bounds
 from .rounds import Rounds
 from .state import FeatureState, KernelState, State
@@ -44,13 +44,18 @@ MOST_POLISHED_ROWS = 1000
 
 
 def solve_fast(
-    problem: Problem, start: Array, tol: float, budget: Budget, earlier: Solution | None
+    problem: Problem,
+    start: Array,
+    tol: float,
+    budget: Budget,
+    earlier: Solution | None,
+    cache_bytes: float,
 ) -> Solution:
     """Run from the feasible alpha ``start``, which may have been made from ``earlier``."""
     with Team() as team:
         state: State
         if problem.features is None:
-            state = KernelState(problem, start, team, earlier)
+            state = KernelState(problem, start, kernel_gram(problem, team, cache_bytes), earlier)
         else:
             state = FeatureState(problem, start, team)
         run = _Run(state, tol, budget)

@@ -17,9 +17,6 @@ from .panels import Formula, Sparse, dense_values, sparse_values
 from .products import add_dense_rows, gather
 from .threads import Team
 
-CACHE_BYTES = 2**28
-"""The most memory that cached rows of K take."""
-
 CACHE_PAYS_FROM = 100
 """A kernel value of fewer multiply-adds than this is quicker to recompute than to keep."""
 
@@ -34,6 +31,9 @@ LEAST_CONVERTED_ROWS = 2000
 
 MOST_SPARSE_EXPONENT = 100
 """‖x‖² + ‖z‖² − 2x·z costs a Gaussian about gamma · ‖x‖² rounding errors. This many will do."""
+
+MOST_DENSIFIED_BYTES = 2**28
+"""Past that exponent, a sparse matrix is made dense if it then takes no more than this."""
 
 LINEAR: Formula = (1.0, 0.0, 1)
 
@@ -107,9 +107,9 @@ class PlainGram(Gram):
 class CachedGram(Gram):
     """Keeps whole rows of a costly K, and drops those that were used longest ago."""
 
-    def __init__(self, inner: Gram, n: int) -> None:
+    def __init__(self, inner: Gram, n: int, cache_bytes: float) -> None:
         self.inner, self.cost, self.everyone = inner, inner.cost, np.arange(n)
-        capacity = min(n, max(1, CACHE_BYTES // (8 * n)))
+        capacity = int(min(n, max(1, cache_bytes / (8 * n))))
         self.values = np.empty((capacity, whole_lanes(n)))
         self.slot = np.full(n, -1)
         self.owner, self.last_use = np.full(capacity, -1), np.zeros(capacity, dtype=int)
@@ -146,10 +146,10 @@ class CachedGram(Gram):
             self.values[places[part]] = self.inner.matrix(missing[part], self.everyone)
 
 
-def kernel_gram(problem: Problem, team: Team) -> Gram:
+def kernel_gram(problem: Problem, team: Team, cache_bytes: float) -> Gram:
     """The quickest source of a kernel without explicit features."""
     gram = _panel_gram(problem, problem.X, problem.X, team) or PlainGram(problem)
-    return CachedGram(gram, problem.n) if gram.cost >= CACHE_PAYS_FROM else gram
+    return CachedGram(gram, problem.n, cache_bytes) if gram.cost >= CACHE_PAYS_FROM else gram
 
 
 def fast_expand(problem: Problem, alpha: Array, Z: Points) -> Array:
@@ -192,7 +192,8 @@ def _panel_gram(problem: Problem, X: Points, Z: Points, team: Team) -> Gram | No
     # Only the sources' norms count: a target that is much further out has K = 0 regardless.
     cancels = type(kernel) is Gaussian and sparse.issparse(sources)
     if cancels and kernel.gamma * _squared_norms(sources).max() > MOST_SPARSE_EXPONENT:
-        if any(sparse.issparse(M) and 8 * math.prod(M.shape) > CACHE_BYTES for M in (X, Z)):
+        sizes = [8 * math.prod(M.shape) for M in (X, Z) if sparse.issparse(M)]
+        if max(sizes, default=0) > MOST_DENSIFIED_BYTES:
             return None
         sources = dense(X)
     layout: Callable[[Matrix], Matrix] = sparse.csr_array if sparse.issparse(sources) else dense

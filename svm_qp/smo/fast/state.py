@@ -17,7 +17,7 @@ from ...arrays import Array, Indices, Mask, Matrix, dense
 from ...problems import NuSVM, Problem
 from ...solution import Solution
 from ...tolerances import EPS
-from .gram import LINEAR, Gram, PanelGram, best_layout, csr_parts, kernel_gram
+from .gram import LINEAR, Gram, PanelGram, best_layout, csr_parts
 from .products import add_dense_rows, add_sparse_rows, dense_dots, sparse_dots
 from .threads import Team
 
@@ -155,10 +155,10 @@ class KernelState(State):
     """Updates F from rows of K. A sleeper catches up at once on all that changed while it slept."""
 
     def __init__(
-        self, problem: Problem, alpha: Array, team: Team, earlier: Solution | None
+        self, problem: Problem, alpha: Array, gram: Gram, earlier: Solution | None
     ) -> None:
         super().__init__(problem, alpha)
-        self.gram, self.rank = kernel_gram(problem, team), problem.n
+        self.gram, self.rank = gram, problem.n
         self._asleep: list[tuple[Indices, Indices, Array]] = []
         if not alpha.any():
             self._start_on_a_sample()
