@@ -1,6 +1,7 @@
 """A caller's own function as a kernel."""
 
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass
 from typing import Any
 
@@ -124,7 +125,8 @@ class Custom(Kernel):
 
     def _apply(self, x: Any, z: Any, what: str) -> Array:
         try:
-            result = np.asarray(dense(self.function(x, z)))
+            # Ours are read-only, which a compiled function may refuse.
+            result = np.asarray(dense(self.function(copy(x), copy(z))))
             if result.dtype.kind in "cSU" or (result.ndim == 0 and result.item() is None):
                 raise TypeError(f"it returns {result.tolist()!r:.40}, but values must be real")
             return result.astype(np.float64)

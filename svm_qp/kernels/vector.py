@@ -25,7 +25,7 @@ from ..arrays import (
 )
 from ..errors import InvalidInputError, NotAKernelError
 from ..tolerances import EPS
-from .base import Kernel
+from .base import Kernel, name_of
 
 MOST_MONOMIALS = 300
 """A polynomial kernel writes out its features up to this many; they keep more digits than K."""
@@ -63,11 +63,15 @@ class FeatureMap(_ExplicitKernel):
             raise InvalidInputError(f"phi must be a function, not {self.phi!r}")
 
     def __repr__(self) -> str:
-        return f"FeatureMap({getattr(self.phi, '__name__', self.phi)})"
+        return f"FeatureMap({name_of(self.phi)})"
 
     def features(self, X: Matrix) -> Matrix:
-        X = dense(X)
-        mapped = [np.atleast_1d(self.phi(x)) for x in X] if self._takes_point(X[0]) else self.phi(X)
+        X = dense(X).copy()  # phi may write to its argument
+        mapped = (
+            [np.atleast_1d(self.phi(x)) for x in X]
+            if self._takes_point(X[0].copy())
+            else self.phi(X)
+        )
         if np.ndim(mapped[0]) == 0:
             mapped = np.reshape(mapped, (-1, 1))
         features = as_matrix(mapped, "phi(X)")

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy.spatial.distance import cdist
-from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.metrics.pairwise import chi2_kernel, rbf_kernel
 
 import svm_qp as sq
 from tests.support import blobs
@@ -92,3 +92,12 @@ def test_two_readings_that_differ_must_be_told_apart():
 def test_a_bad_function_is_explained(kernel, cause):
     with pytest.raises(sq.InvalidInputError, match=cause):
         sq.SoftMargin(*blobs(0, n=4), kernel=kernel)
+
+
+def test_a_function_gets_arrays_that_it_may_write_to():
+    X, y = blobs(0, n=20)
+    X = np.abs(X)
+    assert sq.compare(sq.SoftMargin(X, y, kernel=chi2_kernel)).agree
+    problem = sq.SoftMargin(X, y, kernel=sq.FeatureMap(lambda x: np.square(x, out=x)))
+    assert_allclose(problem.features + problem.centre, X**2)
+    assert_allclose(problem.X, X)
