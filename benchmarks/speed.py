@@ -21,7 +21,6 @@ PEER_TOL = 1e-3
 PEER_STEP_CAP = 10**7
 PEER_PATIENCE = 20
 PATH = np.geomspace(0.1, 100, 20)
-MOST_PATH_ROWS = 12_000
 
 
 def speed(options):
@@ -72,9 +71,8 @@ def path(options):
     """20 values of C from 0.1 to 100, at tol 1e-3"""
     rows = []
     for case in chosen("speed", options):
-        if len(case.y) <= MOST_PATH_ROWS:
-            cold, warm = path_times(case.problem())
-            rows.append([case.name, f"{cold:.3f}", f"{warm:.3f}", times(cold / warm)])
+        cold, warm = path_times(case.problem())
+        rows.append([case.name, f"{cold:.3f}", f"{warm:.3f}", times(cold / warm)])
     table(["data", "20 cold fits (s)", "solve_path (s)", "speed-up"], rows)
 
 

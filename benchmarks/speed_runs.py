@@ -17,8 +17,9 @@ import svm_qp as sq
 SHARED = Path(__file__).resolve().parent.parent.parent / "shared"
 OURS, LIBSVM, INTELEX = "svm_qp", "LIBSVM", "intelex"
 
-TRIAL_ROWS = 3000
-"""Each solver gets dense or sparse input, whichever it fits faster on about this many rows."""
+WARM_UP_ROWS = 1000
+START_UP_SECONDS = 15
+"""Ample for a process to import its solver, warm up and repeat a short fit."""
 
 
 @dataclass(frozen=True)
@@ -74,8 +75,22 @@ def _read(entry):
 def measure(solver, case, tol, max_iter=-1, patience=300):
     """A `Run`, or None after ``patience`` seconds.
 
-    A fresh process has its own peak memory, and no threads left spinning by another solver.
+    We get X as it was read. A peer gets it dense and then sparse, and its better time counts.
     """
+    if solver == OURS:
+        return _in_a_process(solver, case, tol, max_iter, patience)
+    csr = sparse.csr_matrix(case.X)
+    csr.indices, csr.indptr = csr.indices.astype(np.int32), csr.indptr.astype(np.int32)
+    runs = []
+    for X in (csr.toarray(), csr):
+        if run := _in_a_process(solver, replace(case, X=X), tol, max_iter, patience):
+            runs.append(run)
+            patience = START_UP_SECONDS + run.seconds  # any longer, and it has lost
+    return min(runs, key=lambda run: run.seconds, default=None)
+
+
+def _in_a_process(solver, case, tol, max_iter, patience):
+    """A fresh process has its own peak memory, and no threads left spinning by another solver."""
     with multiprocessing.get_context("forkserver").Pool(1) as pool:
         try:
             return pool.apply_async(_measure, (solver, case, tol, max_iter)).get(patience)
@@ -95,19 +110,8 @@ def best_time(function, most=7, seconds=3.0):
 
 def _measure(solver, case, tol, max_iter):
     warnings.simplefilter("ignore")  # a peer at its cap warns; its gap says the rest
-    layouts = [case]
-    if sparse.issparse(case.X):
-        X = sparse.csr_matrix(case.X)
-        X.indices, X.indptr = X.indices.astype(np.int32), X.indptr.astype(np.int32)
-        layouts = [replace(case, X=X), replace(case, X=X.toarray())]
-
-    def trial(case):  # this is also the warm-up
-        rows = slice(None, None, max(1, len(case.y) // TRIAL_ROWS))
-        sample = replace(case, X=case.X[rows].copy(), y=case.y[rows])
-        cap = max_iter if max_iter < 0 else 1000
-        return best_time(lambda: _fit(solver, sample, tol, cap), most=3, seconds=10)[0]
-
-    case = min(layouts, key=trial)
+    rows = slice(None, None, max(1, len(case.y) // WARM_UP_ROWS))
+    _fit(solver, replace(case, X=case.X[rows].copy(), y=case.y[rows]), tol, min(max_iter, 1000))
     seconds, (alpha, b) = best_time(lambda: _fit(solver, case, tol, max_iter))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return Run(seconds, peak / (2**20 if sys.platform == "darwin" else 2**10), alpha, b)
