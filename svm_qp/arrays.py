@@ -1,6 +1,7 @@
 """Turn what callers pass into validated, read-only float64 arrays."""
 
 import math
+from collections.abc import Mapping
 from numbers import Integral, Real
 from typing import Any, TypeAlias
 
@@ -154,3 +155,16 @@ def _as_floats(values: Any, name: str) -> Array:
 
 def _spell(value: float) -> str:
     return "NaN" if np.isnan(value) else "an infinite value"
+
+
+def json_ready(value: Any) -> Any:
+    """Lists and dictionaries of JSON's own types. JSON has no infinity, so that becomes null."""
+    if isinstance(value, np.ndarray | np.generic):
+        if value.ndim and (value.dtype.kind != "f" or np.isfinite(value).all()):
+            return value.tolist()  # w may be millions long
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        return {key: json_ready(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [json_ready(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value

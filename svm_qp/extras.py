@@ -16,5 +16,7 @@ def require(module: str, extra: str, feature: str) -> ModuleType:
         return import_module(module)
     except ImportError as error:
         raise MissingExtraError(
-            f'{feature} needs {module}. In the svm_qp folder, run: pip install ".[{extra}]"'
+            f'{feature} needs {module}. In the svm_qp folder, run: pip install ".[{extra}]". '
+            f'Without one, run: pip install "svm-qp[{extra}] @ URL", with the URL of its wheel '
+            "(file:...) or repository (git+...)"
         ) from error

@@ -1,14 +1,12 @@
 """The answer format: the JSON that the commands write, and the files that `check` reads."""
 
 import json
-import math
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
+from ..arrays import json_ready
 from ..data.dataset import Dataset
 from ..errors import InvalidInputError
 from ..kkt import KKTReport
@@ -24,7 +22,7 @@ LARGEST_FILE = 2**28
 def record(
     dataset: Dataset, options: Mapping[str, Any], result: Comparison | Solution, key: str = "smo"
 ) -> dict[str, Any]:
-    """What is saved of a result. ``options`` are the command-line options that posed the problem."""
+    """What is saved of a result. ``options`` are the command line's, which posed the problem."""
     if isinstance(result, Solution):
         verdict: dict[str, Any] = {"agree": result.converged, "verdict": result.message}
         solutions = {key: _solution(result, result.report)}
@@ -40,7 +38,7 @@ def record(
 
 def as_json(record: Mapping[str, Any]) -> str:
     """One line of JSON."""
-    return json.dumps(_plain(record), allow_nan=False)
+    return json.dumps(json_ready(record), allow_nan=False)
 
 
 def _solution(solution: Solution, report: KKTReport) -> dict[str, Any]:
@@ -51,19 +49,6 @@ def _solution(solution: Solution, report: KKTReport) -> dict[str, Any]:
         values["w"] = solution.w
     values["kkt"] = {c.name: asdict(c) | {"ok": c.ok} for c in report.conditions}
     return values | {"worst_rows": report.worst_rows[:20], "stats": asdict(solution.stats)}
-
-
-def _plain(value: Any) -> Any:
-    """Lists and dictionaries of JSON's own types. JSON has no infinity, so that becomes null."""
-    if isinstance(value, np.ndarray | np.generic):
-        if value.ndim:  # no array in a record is infinite, and w may be millions long
-            return value.tolist()
-        value = value.item()
-    if isinstance(value, Mapping):
-        return {key: _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
 @dataclass(frozen=True)

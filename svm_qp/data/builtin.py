@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from ..arrays import Array
 from ..errors import InvalidInputError
 from .columns import find_column
 from .dataset import Layout, Records
@@ -131,3 +132,9 @@ BUILT_IN = {
         _bundled("digits"), "Alpaydin and Kaynak's handwritten digits, 8 by 8.", ("3", "8")
     ),
 }
+
+
+def sample(name: str) -> tuple[Array, Array]:
+    """The points and labels of a typed or generated set, as floats."""
+    X, y, _ = BUILT_IN[name].make()
+    return np.array(X, dtype=float), np.array(y, dtype=float)

@@ -1,12 +1,11 @@
-"""Marks the exercises of the course's notebooks. Reading on will spoil them."""
+"""The exercises of the course's notebooks. Reading on will spoil them."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from ..arrays import Array
+from ..data.builtin import sample
 from ..errors import InvalidInputError
 from ..feasibility import nu_range
 from ..kernels.rkhs import RKHSFunction
@@ -16,90 +15,27 @@ from ..problems import HardMargin, SoftMargin
 from ..qp.solve import solve_dual
 from ..smo.step import ends, peak
 from ..solution import Solution
-from ..tables import Block, Report, listing
-
-ANSWER_TOL = 1e-3
-"""The relative accuracy asked of an answer: four significant digits are enough."""
-
-Checker: TypeAlias = Callable[[Any], str | None]
-"""Says what is wrong with an answer, or returns None."""
+from ..tables import listing
+from .marking import (
+    ANSWER_TOL,
+    Checker,
+    Mark,
+    apply_checker,
+    as_numbers,
+    by_function,
+    by_value,
+    is_close,
+)
 
 THREE = np.array([[0.0, 0], [4, 0], [0, 4]]), np.array([-1.0, 1, 1])
-FIVE = np.array([[1.0, 2], [2, 3], [3, 3], [2, 1], [3, 2]]), np.array([1.0, 1, 1, -1, -1])
-SQUARE = np.array([[1.0, 1], [1, -1], [-1, 1], [-1, -1]]), np.array([1.0, 1, -1, -1])
-
-
-@dataclass(frozen=True, repr=False)
-class Mark(Report):
-    """``correct`` is None until the exercise is answered."""
-
-    exercise: str
-    correct: bool | None
-    comment: str
-
-    def blocks(self) -> Sequence[Block]:
-        return [f"Exercise {self.exercise}: {self.comment}"]
-
-
-class _Unanswered(Exception):
-    pass
+FIVE, SQUARE = sample("five_points"), sample("square")
 
 
 def mark(exercise: str, answer: Any) -> Mark:
     """Say whether an answer is right. An answer that is or returns ``...`` is not yet given."""
     if exercise not in EXERCISES:
         raise InvalidInputError(f"there is no exercise {exercise!r}; try {', '.join(EXERCISES)}")
-    checker, hint = EXERCISES[exercise]
-    try:
-        if answer is ...:
-            raise _Unanswered
-        fault = checker(answer)
-    except _Unanswered:
-        return Mark(exercise, None, "not answered yet.")
-    except Exception as error:  # a student's code can fail in any way
-        fault = f"trying your answer raised {type(error).__name__}: {error}"
-    if fault is None:
-        return Mark(exercise, True, "correct.")
-    return Mark(exercise, False, f"not right, because {fault}.\nHint: {hint}")
-
-
-def _numbers(answer: Any) -> Array:
-    """Numbers, however they are nested, as one flat array."""
-    if answer is ...:
-        raise _Unanswered
-    if isinstance(answer, tuple | list):
-        return np.concatenate([np.empty(0), *map(_numbers, answer)])
-    return np.asarray(answer, dtype=float).ravel()
-
-
-def _close(given: Array, right: Any) -> bool:
-    right = _numbers(right)
-    return given.shape == right.shape and np.allclose(given, right, rtol=ANSWER_TOL, atol=1e-9)
-
-
-def _value(expected: Callable[[], Any]) -> Checker:
-    def check(answer: Any) -> str | None:
-        given, right = _numbers(answer), _numbers(expected())
-        if len(given) != len(right):
-            return f"it has {len(given)} numbers, not {len(right)}"
-        return None if _close(given, right) else f"the answer is not {listing(given)}"
-
-    return check
-
-
-def _function(right: Callable[..., Any], draw: Callable[[Any], Iterable[Any]]) -> Checker:
-    """Compare two functions on seeded random arguments."""
-
-    def check(answer: Any) -> str | None:
-        for seed in range(20):
-            given = _numbers(answer(*draw(np.random.default_rng(seed))))
-            arguments = list(draw(np.random.default_rng(seed)))  # afresh, in case it wrote to them
-            if not _close(given, expected := right(*arguments)):
-                shown = ", ".join(str(np.round(value, 4).tolist()) for value in arguments)
-                return f"on ({shown}) it gives {listing(given)}, not {listing(_numbers(expected))}"
-        return None
-
-    return check
+    return apply_checker(exercise, *EXERCISES[exercise], answer)
 
 
 def _hard(data: tuple[Array, Array]) -> Solution:
@@ -150,7 +86,7 @@ def _infeasibility(alpha: Array, y: Array, C: float = np.inf) -> str | None:
 
 
 def _lower_bound(answer: Any) -> str | None:
-    alpha = _numbers(answer)
+    alpha = as_numbers(answer)
     if fault := _infeasibility(alpha, FIVE[1]):
         return fault
     value = _dual(alpha, *FIVE)
@@ -159,33 +95,33 @@ def _lower_bound(answer: Any) -> str | None:
 
 def _feature_map(phi: Any) -> str | None:
     def products(x: Array, z: Array) -> float:
-        return float(_numbers(phi(x)) @ _numbers(phi(z)))
+        return float(as_numbers(phi(x)) @ as_numbers(phi(z)))
 
     kernel = Polynomial(2, coef0=3)
-    fault = _function(lambda x, z: kernel([x], [z]), lambda rng: rng.uniform(-1, 1, (2, 2)))(
+    fault = by_function(lambda x, z: kernel([x], [z]), lambda rng: rng.uniform(-1, 1, (2, 2)))(
         products
     )
     return fault and f"φ(x)·φ(z) is not K(x, z): {fault}"
 
 
 def _witness(answer: Any) -> str | None:
-    v = _numbers(answer)
+    v = as_numbers(answer)
     value = v @ (np.eye(3) + 0.9 * (np.eye(3, k=1) + np.eye(3, k=-1))) @ v
     return None if value < 0 else f"v'Kv is {value:.6g}, which is not negative"
 
 
 def _another_optimum(answer: Any) -> str | None:
-    alpha = _numbers(answer)
+    alpha = as_numbers(answer)
     if fault := _infeasibility(alpha, SQUARE[1]):
         return fault
     w = (alpha * SQUARE[1]) @ SQUARE[0]
     if np.linalg.norm(w - _hard(SQUARE).w) > ANSWER_TOL:
         return f"it gives w = ({listing(w)}), which is not the optimal w"
-    return None if _close(alpha[:1], 0.1) else "its first entry is not 0.1"
+    return None if is_close(alpha[:1], 0.1) else "its first entry is not 0.1"
 
 
 def _accurate_but_wrong(answer: Any) -> str | None:
-    (X, y), numbers = FIVE, _numbers(answer)
+    (X, y), numbers = FIVE, as_numbers(answer)
     alpha, b = numbers[:-1], numbers[-1]
     if fault := _infeasibility(alpha, y, C=1):
         return fault
@@ -197,45 +133,45 @@ def _accurate_but_wrong(answer: Any) -> str | None:
 
 EXERCISES: dict[str, tuple[Checker, str]] = {
     "1.1": (
-        _value(lambda: (np.dot([3, 4], [-2, 0.5]) - 6) / np.hypot(3, 4)),
+        by_value(lambda: (np.dot([3, 4], [-2, 0.5]) - 6) / np.hypot(3, 4)),
         "divide f(x) by the length of w, and keep the sign.",
     ),
     "1.2": (
-        _function(_canonical, _separating_line),
+        by_function(_canonical, _separating_line),
         "divide both w and b by the smallest y f(x).",
     ),
     "1.3": (
-        _value(lambda: ((solution := _hard(THREE)).w, solution.b)),
+        by_value(lambda: ((solution := _hard(THREE)).w, solution.b)),
         "all three points lie on the margins, which gives three linear equations.",
     ),
-    "2.1": (_value(lambda: _hard(THREE).alpha), "solve w = Σ α y x together with Σ α y = 0."),
+    "2.1": (by_value(lambda: _hard(THREE).alpha), "solve w = Σ α y x together with Σ α y = 0."),
     "2.2": (
-        _function(_dual, lambda rng: (_feasible_alpha(rng), *map(np.copy, FIVE))),
+        by_function(_dual, lambda rng: (_feasible_alpha(rng), *map(np.copy, FIVE))),
         "α'Qα is the squared length of w = Σ α y x.",
     ),
     "2.3": (_lower_bound, "give equal weight to a close pair of opposite labels, then add a row."),
     "3.1": (
-        _value(lambda: np.maximum(0, 1 - np.array([2, 1, 0.25, 0, -1.5]))),
+        by_value(lambda: np.maximum(0, 1 - np.array([2, 1, 0.25, 0, -1.5]))),
         "a slack is how far y f(x) falls short of 1, and is never negative.",
     ),
     "3.2": (
-        _value(lambda: _hard(THREE).alpha.max()),
+        by_value(lambda: _hard(THREE).alpha.max()),
         "the hard margin's alpha must fit in the box.",
     ),
     "3.3": (
-        _value(lambda: solve_dual(SoftMargin(*FIVE, C=0.25)).b_interval),
+        by_value(lambda: solve_dual(SoftMargin(*FIVE, C=0.25)).b_interval),
         "alpha = 0 asks for y f ≥ 1, and alpha = C for y f ≤ 1. Each row bounds b on one side.",
     ),
     "4.1": (
-        _value(lambda: nu_range(SoftMargin(np.c_[:200], np.arange(200) < 30))[1]),
+        by_value(lambda: nu_range(SoftMargin(np.c_[:200], np.arange(200) < 30))[1]),
         "each class must supply ν/2, in portions of at most 1/n.",
     ),
     "4.2": (
-        _value(lambda: (np.ceil(0.123 * 200), np.floor(0.123 * 200))),
+        by_value(lambda: (np.ceil(0.123 * 200), np.floor(0.123 * 200))),
         "νn lies between the two counts, and both are whole numbers.",
     ),
     "4.3": (
-        _function(
+        by_function(
             lambda alpha, b, rho: (alpha / rho, b / rho, 1 / (len(alpha) * rho)),
             lambda rng: (_feasible_alpha(rng) / 5, rng.normal(), rng.uniform(0.1, 2)),
         ),
@@ -244,28 +180,28 @@ EXERCISES: dict[str, tuple[Checker, str]] = {
     "5.1": (_feature_map, "expand the square, and split each coefficient between x and z."),
     "5.2": (_witness, "let the middle entry oppose both of its neighbours."),
     "5.3": (
-        _value(lambda: RKHSFunction(Gaussian(1), [[0], [1]], [1, -1]).norm()),
+        by_value(lambda: RKHSFunction(Gaussian(1), [[0], [1]], [1, -1]).norm()),
         "expand ⟨f, f⟩ into four kernel values, then take the root.",
     ),
     "5.4": (
-        _function(
+        by_function(
             lambda decay: Subsequence(2, decay)("cat", "cart"), lambda rng: [rng.uniform(0.3, 1)]
         ),
         "they share ca, at and ct. Add up the two spans of each.",
     ),
     "6.1": (
-        _function(
+        by_function(
             lambda alpha1, alpha2, y1, y2, C: ends(alpha1, alpha2, y1 == y2, C, C),
             lambda rng: (*rng.uniform(0, 2, 2), *rng.choice([-1, 1], 2), 2.0),
         ),
         "equal labels keep the sum of the pair, and opposite labels keep the difference.",
     ),
     "6.2": (
-        _value(lambda: _pair_step(0.2, 0.5, E1=-1.2, E2=0.4, eta=2)),
+        by_value(lambda: _pair_step(0.2, 0.5, E1=-1.2, E2=0.4, eta=2)),
         "clip the second alpha to [L, H] before you move the first.",
     ),
     "6.3": (
-        _function(
+        by_function(
             _largest_violation,
             lambda rng: (_feasible_alpha(rng), FIVE[1].copy(), rng.normal(size=5), 1.0),
         ),
@@ -273,7 +209,7 @@ EXERCISES: dict[str, tuple[Checker, str]] = {
     ),
     "7.1": (_another_optimum, "mix the two optima that use only two points each."),
     "7.2": (
-        _function(
+        by_function(
             _gap, lambda rng: (2 * _feasible_alpha(rng), rng.normal(), *map(np.copy, FIVE), 2)
         ),
         "take w from alpha, and each slack as small as that w and b allow.",

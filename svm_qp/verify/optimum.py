@@ -2,13 +2,12 @@
 
 import time
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from scipy import linalg
 
 from ..arrays import Array, Indices, dense, identical_rows
-from ..errors import InvalidInputError, TooLargeError
+from ..errors import TooLargeError
 from ..kernels.precomputed import Precomputed
 from ..problems import Problem
 from ..qp.geometry import Geometry, row_limit
@@ -29,14 +28,6 @@ TIE = 1e-10
 
 MOST_MARGIN_ENTRIES = 20_000_000
 """The most distinct rows on the margin times their features (or times themselves, without any)."""
-
-
-def require_solution(solution: Any) -> None:
-    """Refuse anything else where a solution belongs."""
-    if not isinstance(solution, Solution):
-        raise InvalidInputError(
-            f"expected a solution such as solve_smo(problem), not {type(solution).__name__}"
-        )
 
 
 def sharpen(solution: Solution) -> Solution:

@@ -19,10 +19,10 @@ from scipy.sparse.csgraph import connected_components
 from ..arrays import Array, Indices, frozen
 from ..errors import SVMError
 from ..problems import Problem
-from ..solution import Solution
+from ..solution import Solution, require_solution
 from ..tolerances import EPS
 from .extremes import extremes
-from .optimum import TIE, copies, dependence, require_solution, sharpen, totals
+from .optimum import TIE, copies, dependence, sharpen, totals
 
 
 class Role(StrEnum):

@@ -12,7 +12,7 @@ from ...arrays import Array, dense
 from ...errors import InvalidInputError, NotSeparableError
 from ...kernels.vector import Linear
 from ...problems import Problem
-from ...solution import Solution
+from ...solution import Solution, require_solution
 from .margin import axis_names, drawable, plot_margin
 from .points import class_key, draw_classes, margin_symbol
 from .style import (
@@ -23,7 +23,6 @@ from .style import (
     axes_or_new,
     label_axes,
     legend_beside,
-    require_solution,
     shade,
 )
 from .window import as_limits, frame, window

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from ...solution import Solution
+from ...solution import Solution, require_solution
 from .points import draw_rows, row_key
-from .style import GREY, SERIES, axes_or_new, label_axes, legend_beside, require_solution
+from .style import GREY, SERIES, axes_or_new, label_axes, legend_beside
 
 
 def plot_losses(solution: Solution | None = None, ax: Axes | None = None) -> Axes:

@@ -17,7 +17,7 @@ from ...errors import InvalidInputError
 from ...kernels.precomputed import Precomputed
 from ...kernels.vector import Linear
 from ...problems import Problem
-from ...solution import Solution
+from ...solution import Solution, require_solution
 from .multipliers import plot_alphas
 from .points import MOST_VECTOR_POINTS, draw_rows, margin_symbol, marker_scale, row_key
 from .style import (
@@ -31,7 +31,6 @@ from .style import (
     heading,
     label_axes,
     legend_beside,
-    require_solution,
     shade,
     short,
 )

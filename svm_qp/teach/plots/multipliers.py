@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from ...solution import Solution
+from ...solution import Solution, require_solution
 from .points import draw_rows, margin_symbol, row_key
 from .style import (
     BOUNDARY,
@@ -13,7 +13,6 @@ from .style import (
     heading,
     label_axes,
     legend_beside,
-    require_solution,
 )
 
 

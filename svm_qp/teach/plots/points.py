@@ -98,6 +98,8 @@ def row_key(solution: Solution) -> dict[str, Any]:
     present = [category for category in Category if category in solution.categories[problem.rows]]
     rings = [kind for kind in RINGS if len(getattr(solution, kind))]
     key = class_key(problem) | marker_key(present, rings, margin_symbol(solution))
+    if problem.form == "hard":  # it has no slack, and no bound to be free of
+        key = {name.removesuffix(", ξ = 0").removeprefix("free "): key[name] for name in key}
     if len(problem.rows) < problem.n:
         key["weight 0, ignored"] = Line2D([], [], **_ignored(1.0))
     return key

@@ -9,7 +9,7 @@ from matplotlib.legend_handler import HandlerTuple
 
 from ...errors import InvalidInputError
 from ...problems import NuSVM, Problem, SoftMargin
-from ...solution import Solution
+from ...solution import Solution, require_solution
 
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
 BLUE, ORANGE, GREEN, PURPLE = "#0072B2", "#D55E00", "#009E73", "#CC79A7"
@@ -61,14 +61,6 @@ def as_solutions(solutions: Any) -> list[Solution]:
     for solution in listed:
         require_solution(solution)
     return listed
-
-
-def require_solution(solution: Any) -> None:
-    """Refuse anything else where a solution belongs."""
-    if not isinstance(solution, Solution):
-        raise InvalidInputError(
-            f"expected a solution such as solve_smo(problem), not {type(solution).__name__}"
-        )
 
 
 def label_axes(ax: Axes, x: str, y: str, title: str = "") -> None:

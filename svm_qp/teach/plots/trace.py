@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from ...arrays import as_count, dense
 from ...errors import InvalidInputError
 from ...smo.step import Step
-from ...solution import Solution
+from ...solution import Solution, require_solution
 from ...status import Status
 from .margin import drawable, plot_margin
 from .style import (
@@ -23,7 +23,6 @@ from .style import (
     axes_or_new,
     label_axes,
     legend_beside,
-    require_solution,
     shade,
 )
 

@@ -168,7 +168,7 @@ class _Exam:
         given = {name: value for name, value in options.items() if value is not None}
         if self.runner.arguments is None:
             keywords = ", ".join(f"{name}={value!r}" for name, value in given.items())
-            return f"sq.grade({self.runner.name}, {keywords})"
+            return f"sq.grade({self.runner.variable}, {keywords})"
         words = ["svm-qp", "grade", *self.runner.arguments]
         for name, value in given.items():
             text = ",".join(map(str, value)) if isinstance(value, list) else str(value)

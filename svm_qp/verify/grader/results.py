@@ -1,6 +1,5 @@
 """What a grading found, as a report and as JSON."""
 
-import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ...arrays import Array
+from ...arrays import Array, json_ready
 from ...problems import SoftMargin
 from ...solution import Solution
 from ...tables import Block, Report, Table, cell, listing, printable
@@ -88,8 +87,8 @@ class Counterexample(Report):
             "rows": list(self.rows),
             "minimal": self.minimal,
             **describe(self.problem),
-            "alpha": None if self.alpha is None else [_finite(value) for value in self.alpha],
-            "b": _finite(self.b),
+            "alpha": json_ready(self.alpha),
+            "b": json_ready(self.b),
             "reference": {
                 "alpha": right.alpha.tolist(),
                 "b": right.b,
@@ -156,7 +155,12 @@ class Grade(Report):
         """Where to look for the bug."""
         if self.fault is None or self.counterexample is None:
             return None
-        return "\n\n".join(GROUP_ADVICE[group] for group in self.only) or ADVICE.get(self.fault)
+        advice = [GROUP_ADVICE[group] for group in self.only] or [ADVICE.get(self.fault, "")]
+        solved = {outcome.trial.name for outcome in self.outcomes if not outcome.fault}
+        by_scale = [o.trial.name for o in self.outcomes if o.fault and o.trial.twin in solved]
+        if len(by_scale) > 1 and Group.RESCALED not in self.only:  # one could be chance
+            advice.append(f"It also fails {by_scale[0]}. {GROUP_ADVICE[Group.RESCALED]}")
+        return "\n\n".join(filter(None, advice)) or None
 
     def blocks(self) -> Sequence[Block]:
         score = (
@@ -227,11 +231,6 @@ class Grade(Report):
         first = {outcome.fault: outcome.trial.name for outcome in reversed(self.outcomes)}
         rows = [(HEADLINES[f], first[f], counts[f]) for f in Fault if counts[f]]
         return Table(("fault", "first on", "problems"), rows, text_columns=2)
-
-
-def _finite(value: float | None) -> float | None:
-    """JSON has no NaN."""
-    return float(value) if value is not None and math.isfinite(value) else None
 
 
 def _tidy(b: float) -> float:

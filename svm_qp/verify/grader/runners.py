@@ -28,7 +28,7 @@ from .process import Output, Process
 LOADING_SECONDS = 15.0
 """Added to the time limit for starting Python and importing the solver."""
 
-GRACE_SECONDS = 0.1
+GRACE_SECONDS = 0.3
 """The time that a hung worker gets to say where it is."""
 
 _START = (
@@ -60,11 +60,13 @@ class Runner(ABC):
     Attributes:
         name: what to call it in a report.
         arguments: what names it on the command line, or None for a function in memory.
+        variable: what names a function in the caller's script or notebook, if anything does.
         unloadable: the solver failed before it saw a problem, so no problem is to blame.
     """
 
     name: str
     arguments: list[str] | None = None
+    variable = "solver"
     unloadable = False
 
     @abstractmethod
@@ -84,6 +86,8 @@ class PythonRunner(Runner):
         if callable(solver):
             name = getattr(solver, "__name__", "")
             self.name = name if name.isidentifier() else "solver"
+            bound = [key for key, value in vars(sys.modules["__main__"]).items() if value is solver]
+            self.variable = next((key for key in bound if not key.startswith("_")), self.variable)
             self._source: tuple[Any, ...] = ("pickle", pickled(solver), notebook_cells())
         else:
             self.name, self.arguments = str(solver), [str(solver)]

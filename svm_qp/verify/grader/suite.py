@@ -11,6 +11,7 @@ from enum import StrEnum
 import numpy as np
 
 from ...arrays import Array
+from ...data.builtin import sample
 from ...kernels.vector import Gaussian, Polynomial
 from ...problems import SoftMargin
 
@@ -32,6 +33,11 @@ class Trial:
     group: Group
     problem: SoftMargin
     rows: tuple[int, ...] | None = None
+
+    @property
+    def twin(self) -> str | None:
+        """The name of the plain problem that this one rescales."""
+        return self.name.rsplit("-", 2)[0] if self.group == Group.RESCALED else None
 
     def part(self, rows: Sequence[int]) -> "Trial":
         """Some rows of a whole trial."""
@@ -61,12 +67,12 @@ Named = Iterator[tuple[str, SoftMargin]]
 
 
 def _plain(rng: np.random.Generator) -> Named:
-    five = [[1, 2], [2, 3], [3, 3], [2, 1], [3, 2]], [1, 1, 1, -1, -1]
+    three, square, five = map(sample, ("three_points", "square", "five_points"))
     yield "two-points", SoftMargin([[1, 1], [3, 2]], [-1, 1], C=10)
     yield "two-points-at-C", SoftMargin([[3, 2], [2, 2]], [1, -1], C=0.5)
-    yield "three-points", SoftMargin([[3, 3], [4, 3], [1, 1]], [1, 1, -1], C=10)
+    yield "three-points", SoftMargin(*three, C=10)
     yield "three-on-the-margin", SoftMargin([[-1, 0], [1, 0], [1, 1]], [-1, 1, 1], C=10)
-    yield "square", SoftMargin([[1, 1], [1, -1], [-1, 1], [-1, -1]], [1, 1, -1, -1], C=10)
+    yield "square", SoftMargin(*square, C=10)
     yield "none-free", SoftMargin([[0], [1], [3], [7]], [-1, -1, 1, 1], C=1 / 128)
     yield "five-points", SoftMargin(*five, C=10)
     yield "five-points-one-at-C", SoftMargin(*five, C=1)
@@ -105,12 +111,11 @@ def _rescaled(plain: dict[str, SoftMargin]) -> Named:
 
 
 def _kernels(rng: np.random.Generator) -> Named:
-    corners = [[-1, -1], [-1, 1], [1, -1], [1, 1]]
     yield (
         "gaussian-three-points",
         SoftMargin([[0, 0], [1, 1], [3, 1]], [1, -1, 1], 4, Gaussian(0.5)),
     )
-    yield "polynomial-xor", SoftMargin(corners, [-1, 1, 1, -1], C=10, kernel=Polynomial(2))
+    yield "polynomial-xor", SoftMargin(*sample("xor"), C=10, kernel=Polynomial(2))
     line = [[-1.5], [-1], [0], [0.5], [1]]
     yield "polynomial-line", SoftMargin(line, [1, 1, -1, -1, 1], C=10, kernel=Polynomial(2))
 

@@ -14,10 +14,10 @@ from ... import extras
 from ...arrays import Array, Indices
 from ...errors import TooLargeError
 from ...problems import NuSVM, Problem
-from ...solution import Solution
+from ...solution import Solution, require_solution
 from ...tables import Block, Report, Table
 from ...tolerances import CHECK_TOL
-from ..optimum import copies, require_solution, sharpen, totals
+from ..optimum import copies, sharpen, totals
 from .arithmetic import Balls, Irrational, Rationals, Unproved, decimal, each, fraction
 from .certificate import Certificate, Ends, certify
 from .concavity import require_global

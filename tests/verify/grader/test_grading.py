@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import svm_qp as sq
-from tests.verify.grader.faulty import CAPPED, FAULTY, RIGHT, edited, function
+from tests.verify.grader.faulty import CAPPED, FAULTY, RETURN, RIGHT, edited, function
 from tests.verify.grader.solvers import others
 
 
@@ -48,10 +48,24 @@ def test_the_claimed_tolerance_and_linear_only_are_honoured():
 def test_the_replay_repeats_a_random_solver_exactly():
     solve = function(FAULTY["stops after idle random passes"].text)
     first = sq.grade(solve, seed=3, problem="overlap-40", tol=1e-4)
-    again = eval(first.counterexample.replay, {"sq": sq, "solve": solve})
+    again = eval(first.counterexample.replay, {"sq": sq, "solver": solve})
     assert first.counterexample.problem.n < 40 and first.counterexample.minimal
     assert again.total == 1 and again.finding == first.finding
     assert again.counterexample.to_dict()["X"] == first.counterexample.to_dict()["X"]
+
+
+def test_the_replay_calls_the_solver_what_the_script_calls_it(monkeypatch):
+    wrong = function(FAULTY["threshold for b"].text)
+    monkeypatch.setattr(sys.modules["__main__"], "solve", function(RIGHT), raising=False)
+    monkeypatch.setattr(sys.modules["__main__"], "second_try", wrong, raising=False)
+    replay = sq.grade(wrong, problem="two-points").counterexample.replay
+    assert replay.startswith("sq.grade(second_try, ")
+
+
+def test_an_absolute_threshold_is_named_behind_a_fault_on_a_plain_problem():
+    text = edited((RETURN, "return alpha * (alpha.max() > 1e-5) * (len(y) != 200), b"))
+    grade = sq.grade(function(text), linear_only=True, shrink_time=0)
+    assert grade.only == () and "absolute threshold" in grade.advice
 
 
 def test_assert_passes_raises_the_report():

@@ -78,7 +78,7 @@ def test_a_traceback_quotes_a_notebook_cell(monkeypatch):
 )
 def test_a_solver_that_never_answers(tmp_path, code, fault, shown, tried):
     grade = grade_file(tmp_path, starting_with(code), time_limit=0.5 if fault == "hang" else 30)
-    assert grade.fault == fault and shown in repr(grade)
+    assert grade.fault == fault and shown in " ".join(repr(grade).split())  # however it wraps
     assert len(grade.outcomes) == (tried or grade.total) and len(repr(grade)) < 10_000
 
 
