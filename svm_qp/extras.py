@@ -5,6 +5,8 @@ from types import ModuleType
 
 from .errors import SVMError
 
+_PACKAGES = {"flint": "python-flint"}
+
 
 class MissingExtraError(SVMError, ImportError):
     """A feature needs an extra that is not installed."""
@@ -15,8 +17,8 @@ def require(module: str, extra: str, feature: str) -> ModuleType:
     try:
         return import_module(module)
     except ImportError as error:
+        package = _PACKAGES.get(module, module.partition(".")[0])
         raise MissingExtraError(
-            f'{feature} needs {module}. In the svm_qp folder, run: pip install ".[{extra}]". '
-            f'Without one, run: pip install "svm-qp[{extra}] @ URL", with the URL of its wheel '
-            "(file:...) or repository (git+...)"
+            f'{feature} needs {package}. In the svm_qp folder, run: pip install ".[{extra}]"; '
+            f"or anywhere: pip install {package}"
         ) from error

@@ -111,10 +111,12 @@ def _nu_min(problem: Problem, alpha: Array | None, enough: float = 0.0) -> float
     signed, share = np.c_[points, np.ones(len(rows))] * y[rows, None], share[rows]
 
     # By LP duality nu_min is the least mean hinge loss, so any f bounds it, and a quick f is
-    # often enough: repeated least squares on the rows that have a loss.
+    # often enough: repeated ridge regression on the rows that have a loss.
     losing = np.ones(len(rows), dtype=bool)
     for _ in range(8):
-        margins = signed @ linalg.lstsq(signed[losing], np.ones(losing.sum()), cond=1e-8)[0]
+        part = signed[losing]
+        normal = part.T @ part + 1e-11 * len(part) * np.eye(part.shape[1])
+        margins = signed @ np.linalg.solve(normal, part.sum(axis=0))
         bound = min(share @ np.maximum(1 - k * margins, 0) for k in (1, 1.5, 2, 3, 5))
         losing = margins < 1
         if bound < enough or not losing.any():

@@ -1,5 +1,6 @@
 """The limits of a run: steps, time and the caller's say."""
 
+import math
 import time
 
 from ..arrays import Array
@@ -21,7 +22,7 @@ class Budget:
         self.callback = callback
         self._began = time.perf_counter()
         self._next_report = 0.0
-        self._next_doubt = 2.0 if problem.n > MOST_GRAM_ROWS else float("inf")
+        self._next_doubt: float | None = None if problem.n > MOST_GRAM_ROWS else math.inf
 
     @property
     def seconds(self) -> float:
@@ -38,6 +39,8 @@ class Budget:
             return Status.ITERATION_LIMIT
         if seconds >= self.time_limit:
             return Status.TIME_LIMIT
+        if self._next_doubt is None:  # the first test's own time must not bring on the second
+            self._next_doubt = 2 + 3 * seconds
         if seconds >= self._next_doubt:
             # A large problem was tested for overlap on a sample only. By now alpha shows where.
             require_solvable(self.problem, alpha)

@@ -100,7 +100,7 @@ def _shares(low: float, high: float, upper: Array) -> Array:
 
 def _trades(problem: Problem, rows: Indices) -> Iterator[tuple[Indices, Array]]:
     """The sets of rows that can trade only with each other, each with its equations Aδ = 0."""
-    if len(rows) < 3:
+    if len(rows) < 2:
         return
     equations, basis = dependence(problem, rows)
     equation, row = np.nonzero(equations)

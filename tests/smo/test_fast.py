@@ -166,3 +166,25 @@ def test_the_fast_method_refuses_a_trace():
     assert sq.solve_smo(problem, trace=True).stats.solver == "SMO (second-order)"
     with pytest.raises(sq.InvalidInputError, match="keeps no trace"):
         sq.solve_smo(problem, method="fast", trace=True)
+
+
+def test_gains_that_are_only_rounding_do_not_keep_it_running():
+    X = np.transpose(
+        [
+            [-2, 3, -3, -3, -2, 0, 2, 2, 0, 1, 3, 0, 2, 3, 1, -3, -1, -3, 3],
+            [-2, -1, 0, 2, 3, 3, 2, 1, 1, 0, 0, 0, -2, 1, 2, 0, 0, 2, 2],
+            [1, 1, 1, -3, -1, 0, 1, -2, 1, 0, 1, -3, 2, 3, 0, 2, -3, 3, -1],
+        ]
+    )
+    y = [1, 0, 1, 1, 1, 1, 1, 1, 0, 1, 1, 1, 1, 0, 1, 1, 0, 1, 0]
+    problem = sq.HardMargin(X + 1e6, y, sq.Polynomial(3, coef0=0))
+    assert sq.solve_smo(problem, max_iter=200_000).status == "precision_limit"
+
+
+def test_slow_progress_is_not_taken_for_the_limit_of_precision(monkeypatch):
+    """Far more rows are free than a working set holds."""
+    monkeypatch.setattr("svm_qp.smo.fast.rounds.FRESH_ROWS", 8)
+    monkeypatch.setattr(survey, "MOST_KEPT_ROWS", 16)
+    monkeypatch.setattr(survey, "FEW_KEPT_ROWS", 16)
+    X, y = blobs(0, n=100, features=30, distance=1)
+    assert_matches_reference(sq.SoftMargin(X, y, C=1))

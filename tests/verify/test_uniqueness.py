@@ -160,3 +160,9 @@ def test_an_interval_holds_the_optimal_levels_and_no_others(name, interval):
 
     levels = low - 1e-3, low, (low + high) / 2, high, high + 1e-3
     assert [optimal(level) for level in levels] == [False, True, True, True, False]
+
+
+@pytest.mark.parametrize("solve", [sq.solve_smo, sq.solve_dual])
+def test_two_different_rows_with_one_feature_vector_can_trade(solve):
+    problem = sq.SoftMargin([[1], [-1], [3]], [1, 1, -1], 0.01, sq.Polynomial(2, coef0=0))
+    assert_allclose(sq.alpha_range(solve(problem)), [[0, 0.01], [0, 0.01], [0.01, 0.01]])

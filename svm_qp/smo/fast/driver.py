@@ -12,6 +12,7 @@ from ...status import Stats, Status
 from ...tolerances import CHECK_TOL, EPS
 from ..budget import Budget
 from .gram import fast_expand, kernel_gram
+from .headway import Headway
 from .rounding import round_to_bounds
 from .rounds import Rounds
 from .state import FeatureState, KernelState, State
@@ -29,9 +30,6 @@ ROUGH = 0.5
 
 LEAST_SLEEPERS = 0.2
 """Shrinking waits until this share of the active rows can sleep."""
-
-MOST_IDLE_ROUNDS = 20
-"""Rounds in a row that neither cut the violation nor raise the dual, before giving up."""
 
 MOST_TIDYINGS = 3
 """How often a finished answer is rounded to its bounds, or has F recomputed, and solved again."""
@@ -90,7 +88,7 @@ class _Run:
 
     def converge(self) -> Status:
         """Play rounds until no row violates, asleep or not."""
-        state, headway = self.state, _Headway()
+        state, headway = self.state, Headway(self.state)
         woken_at, seasoned, may_shrink = math.inf, False, True
         while True:
             survey = Survey(state)
@@ -111,7 +109,7 @@ class _Run:
                 else:
                     state.wake()
                     may_shrink = not stuck
-                headway = _Headway()
+                headway = Headway(state)
                 continue
 
             rows = survey.working_set(self.rounds.fresh_rows, self.rounds.random)
@@ -155,16 +153,3 @@ class _Run:
         if drifted:
             state.recompute()
         return drifted or rounded
-
-
-class _Headway:
-    """Tells slow progress from going round in circles on rounding errors."""
-
-    def __init__(self) -> None:
-        self.lowest, self.gain, self.idle_rounds = math.inf, 0.0, 0
-
-    def is_stuck(self, violation: float, gain: float) -> bool:
-        if violation < 0.8 * self.lowest or gain - self.gain > 1e-12 * abs(gain):
-            self.lowest, self.gain, self.idle_rounds = min(self.lowest, violation), gain, 0
-        self.idle_rounds += 1
-        return self.idle_rounds > MOST_IDLE_ROUNDS

@@ -5,10 +5,13 @@ import math
 import numpy as np
 
 from ...arrays import Array, Indices, Mask
-from .state import State
+from .state import FeatureState, State
 
 MOST_KEPT_ROWS = 2048
 """The most free rows in a working set, whose Gram matrix is held whole."""
+
+FEW_KEPT_ROWS = 512
+"""With w kept, that matrix is a round's main cost. So if not all free rows fit, this many go in."""
 
 
 class Survey:
@@ -27,6 +30,8 @@ class Survey:
         can_rise, can_fall = beta < state.high[rows], beta > state.low[rows]
         self.free = can_rise & can_fall
         self.free_count = int(np.count_nonzero(self.free))
+        few = self.free_count > MOST_KEPT_ROWS and isinstance(state, FeatureState)
+        self._kept = min(self.free_count, FEW_KEPT_ROWS if few else MOST_KEPT_ROWS)
         self.violation, self.levels = -math.inf, []
         self._sides: list[Indices] = []  # each group's rows at their lower bound, then their upper
         self.excess = np.empty(len(rows))
@@ -66,12 +71,12 @@ class Survey:
         The worst violators tend to be neighbours, and a step on one cures the rest. So half the
         places go to them and half to violators drawn at random.
         """
-        if len(self.rows) <= min(self.free_count, MOST_KEPT_ROWS) + 2 * fresh:
+        if len(self.rows) <= self._kept + 2 * fresh:
             return self.rows
         chosen = np.zeros(len(self.rows), dtype=bool)
         free = np.flatnonzero(self.free)
-        chosen[free[_largest(self.excess[free], MOST_KEPT_ROWS)]] = True
-        share = max(fresh, min(self.free_count, MOST_KEPT_ROWS) // 3) // len(self._sides)
+        chosen[free[_largest(self.excess[free], self._kept)]] = True
+        share = max(fresh, self._kept // 3) // len(self._sides)
         for side in self._sides:
             excess = self.excess[side]
             violators = side[excess > 0]
