@@ -188,3 +188,16 @@ def test_slow_progress_is_not_taken_for_the_limit_of_precision(monkeypatch):
     monkeypatch.setattr(survey, "FEW_KEPT_ROWS", 16)
     X, y = blobs(0, n=100, features=30, distance=1)
     assert_matches_reference(sq.SoftMargin(X, y, C=1))
+
+
+def test_working_sets_that_cannot_hold_the_free_rows_do_not_take_turns(monkeypatch):
+    """Sets chosen by violation alone undo each other's work, and need over 6,000 rounds here."""
+    monkeypatch.setattr("svm_qp.smo.fast.rounds.FRESH_ROWS", 16)
+    monkeypatch.setattr(survey, "MOST_KEPT_ROWS", 64)
+    rounds, apply = [], state.State.apply
+    monkeypatch.setattr(state.State, "apply", lambda *both: rounds.append(apply(*both)))
+    X, y = blobs(1, n=600, features=5, distance=1)
+    solution = sq.solve_smo(sq.SoftMargin(X, y, 100, sq.Gaussian(0.2)), tol=1e-3)
+    assert solution.converged
+    assert len(solution.free) > 3 * 64
+    assert len(rounds) < 1000

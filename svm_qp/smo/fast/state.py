@@ -50,6 +50,7 @@ class State(ABC):
     Attributes:
         linear: the dual's linear term, so that F = linear − Kβ.
         travel: Σ |change| ‖φ‖ since F was last computed afresh, which measures F's drift.
+        moved: each row's |change| in the last round.
         waiting: batches of rows that have yet to be looked at, the next one last.
         rank: a bound on the number of rows that are independent in feature space.
     """
@@ -72,6 +73,7 @@ class State(ABC):
             # make, and a 0 there keeps Kβ from being rounded away.
             self.linear = y - math.copysign(1, (y * problem.sample_weight).sum())
         self.F, self.active, self.travel = self.linear.copy(), problem.rows, 0.0
+        self.moved = np.zeros(problem.n)
         self.waiting: list[Indices] = []
 
     @property
@@ -106,7 +108,9 @@ class State(ABC):
         beta = np.minimum(np.maximum(self.beta[rows] + change, low), high)
         beta = np.where(change == block.low[changed], low, beta)
         self.beta[rows] = np.where(change == block.high[changed], high, beta)
-        self.travel += float((np.abs(change) * self.lengths[rows]).sum())
+        self.moved.fill(0)
+        self.moved[rows] = np.abs(change)
+        self.travel += float((self.moved[rows] * self.lengths[rows]).sum())
         self._update(rows, change, block.w_change)
 
     def recompute(self) -> None:

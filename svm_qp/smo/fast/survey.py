@@ -26,6 +26,7 @@ class Survey:
 
     def __init__(self, state: State) -> None:
         self.rows = rows = state.active
+        self._moved = state.moved
         F, beta = state.F[rows], state.beta[rows]
         can_rise, can_fall = beta < state.high[rows], beta > state.low[rows]
         self.free = can_rise & can_fall
@@ -74,8 +75,7 @@ class Survey:
         if len(self.rows) <= self._kept + 2 * fresh:
             return self.rows
         chosen = np.zeros(len(self.rows), dtype=bool)
-        free = np.flatnonzero(self.free)
-        chosen[free[_largest(self.excess[free], self._kept)]] = True
+        chosen[self._kept_rows()] = True
         share = max(fresh, self._kept // 3) // len(self._sides)
         for side in self._sides:
             excess = self.excess[side]
@@ -85,6 +85,20 @@ class Survey:
             if drawn:
                 chosen[violators[random.integers(len(violators), size=drawn)]] = True
         return self.rows[chosen]
+
+    def _kept_rows(self) -> Indices:
+        """The free rows, or as many as fit.
+
+        The last round's rows now violate least. Left out for that, they would take turns with the
+        others, and each set would undo the other's work. So half the places go to those that moved
+        most in it.
+        """
+        free = np.flatnonzero(self.free)
+        if len(free) == self._kept:
+            return free
+        claim = self._moved[self.rows[free]]
+        claim[_largest(self.excess[free], self._kept // 2)] = np.inf
+        return free[np.lexsort((self.excess[free], claim))[-self._kept :]]
 
 
 def _largest(values: Array, count: int) -> Indices | slice:
