@@ -31,8 +31,8 @@ figures: $(VENV)/.base
 
 notebooks: $(VENV)/.dev  ## Refresh the notebooks' outputs
 	PATH="$(abspath $(BIN)):$$PATH" jupyter nbconvert --to notebook --execute --inplace \
-		--ExecutePreprocessor.record_timing=False --ExecutePreprocessor.coalesce_streams=True \
-		notebooks/*.ipynb
+		--ExecutePreprocessor.record_timing=False notebooks/*.ipynb
+	$(BIN)/jupyter-nbconvert --coalesce-streams notebooks/*.ipynb
 
 bench: $(VENV)/.bench
 	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python benchmarks/speed.py
