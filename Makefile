@@ -17,10 +17,10 @@ lint: $(VENV)/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
-wheel-check: $(VENV)/.base  ## Install the wheel alone, outside the checkout, and run it
+wheel-check:  ## Install the wheel alone, outside the checkout, and run it
 	set -e; scratch=$$(mktemp -d); trap 'rm -rf "$$scratch"' EXIT; \
-	$(BIN)/pip wheel --quiet --no-deps --wheel-dir "$$scratch" .; \
 	$(PYTHON) -m venv "$$scratch/env"; cd "$$scratch"; \
+	env/bin/pip wheel --quiet --no-deps "$(CURDIR)"; \
 	env/bin/pip install --quiet --no-compile ./*.whl; \
 	env/bin/python -m svm_qp --version; \
 	env/bin/svm-qp compare; \
@@ -42,9 +42,9 @@ sweep: $(VENV)/.exact
 
 $(VENV)/.base: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --editable .
+	$(BIN)/pip install --quiet --no-compile --editable .
 	touch $@
 
 $(VENV)/.dev $(VENV)/.bench $(VENV)/.exact: $(VENV)/.%: $(VENV)/.base
-	$(BIN)/pip install --quiet --editable ".[$*]"
+	$(BIN)/pip install --quiet --no-compile --editable ".[$*]"
 	touch $@
