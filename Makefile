@@ -42,9 +42,9 @@ sweep: $(VENV)/.exact
 
 $(VENV)/.base: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --no-compile --editable .
+	$(BIN)/pip install --quiet --editable .
 	touch $@
 
 $(VENV)/.dev $(VENV)/.bench $(VENV)/.exact: $(VENV)/.%: $(VENV)/.base
-	$(BIN)/pip install --quiet --no-compile --editable ".[$*]"
+	$(BIN)/pip install --quiet --editable ".[$*]"
 	touch $@
