@@ -77,10 +77,9 @@ class Procedure:
             if found and not (location and found.quantity in ENDINGS):
                 small, minimal, location, steps = other, False, found, its_steps
         runs = self._rerun(small, _patience(attempts))
-        if self.edit_time and small.fault and small.fault not in UNTRACED:
+        if self.edit_time:
             self.progress("trying small edits")
-            mend = self.runner.mend(small.trial.problem, small.fault, self.seed, self.edit_time)
-            location = mend or location
+            location = self.runner.mend(small.trial.problem, self.edit_time) or location
 
         trial, reply = small.trial, small.reply
         rows = trial.rows or tuple(range(trial.problem.n))

@@ -92,8 +92,8 @@ class Runner(ABC):
     def trace(self, problem: Problem, fault: Fault, seed: int) -> Traced | None:
         """The faulty line and the steps, as far as they show. None if the fault did not recur."""
 
-    def mend(self, problem: Problem, fault: Fault, seed: int, seconds: float) -> Location | None:
-        """The line where one edit mends the solver. Nothing may be asked after this."""
+    def mend(self, problem: Problem, seconds: float) -> Location | None:
+        """The line where one edit mends what was traced. Nothing may be asked after this."""
         return None
 
     def close(self) -> None:  # noqa: B027
@@ -116,6 +116,7 @@ class PythonRunner(Runner):
         self._tol, self._names = tol, names
         self._opaque = False  # it has no source to trace, or ends its process
         self._process: Process | None = None
+        self._leads: dict[Problem, int] = {}  # that this process holds
         if callable(solver):
             name = getattr(solver, "__name__", "")
             self.name = name if name.isidentifier() else "solver"
@@ -132,28 +133,31 @@ class PythonRunner(Runner):
             return failure
         return self._request(worker.Request(problem, seed, self._tol, self._names), seconds)[0]
 
-    def trace(
-        self, problem: Problem, fault: Fault, seed: int, edit_time: float = 0.0
-    ) -> Traced | None:
+    def trace(self, problem: Problem, fault: Fault, seed: int) -> Traced | None:
         if self._opaque or self._start(TRACING_SECONDS):
             return None, None
-        request = worker.Request(problem, seed, self._tol, self._names, fault, edit_time)
-        fields = self._request(request, TRACING_SECONDS + edit_time)[1]
+        request = worker.Request(problem, seed, self._tol, self._names, fault)
+        fields = self._request(request, TRACING_SECONDS)[1]
         self._opaque = not fields or "opaque" in fields
         if fields.get("repeated") is False:
             return None
+        if "lead" in fields:
+            self._leads[problem] = fields["lead"]
         if steps := fields.get("steps"):
             steps["quantity"] = steps["quantity"] and Quantity(steps["quantity"])
             steps = StepReport(**steps | {"values": tuple(map(tuple, steps["values"]))})
-        return Location(**fields["location"]) if fields.get("location") else None, steps
+        return _location(fields), steps
 
-    def mend(self, problem: Problem, fault: Fault, seed: int, seconds: float) -> Location | None:
-        return (self.trace(problem, fault, seed, seconds) or (None, None))[0]
+    def mend(self, problem: Problem, seconds: float) -> Location | None:
+        if problem not in self._leads:
+            return None
+        request = worker.Mending(self._leads[problem], seconds)
+        return _location(self._request(request, TRACING_SECONDS + seconds)[1])
 
     def close(self) -> None:
         if self._process is not None:
             self._process.close()
-            self._process = None
+            self._process, self._leads = None, {}
 
     def _start(self, seconds: float) -> Reply | None:
         """Start a worker if there is none. The reply, if any, says why that failed."""
@@ -248,6 +252,10 @@ def _reply(fields: dict[str, Any], printed: str, seconds: float) -> Reply:
         finding = Symptom(Fault.PREDICTION, fields["mispredicts"], optimal=True)
     alpha = np.array(fields["alpha"]) if "alpha" in fields else None
     return Reply(alpha, fields.get("b"), finding, printed, seconds)
+
+
+def _location(fields: dict[str, Any]) -> Location | None:
+    return Location(**fields["location"]) if fields.get("location") else None
 
 
 def _silence(output: Output, seconds: float) -> Symptom:

@@ -7,6 +7,7 @@ single-precision cache, and C is small enough for pair steps alone to converge q
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -70,12 +71,25 @@ def build_suite(seed: int, linear_only: bool = False, form: str = "soft") -> lis
         for group, problems in groups.items()
         for name, problem in problems.items()
     ]
+    if FORMS[form].parameter_name != "C":  # these are the same points again
+        trials = [trial for trial in trials if not trial.name.endswith("-C")]
+    return [replace(t, problem=problem) for t in trials if (problem := _posed(t.problem, form))]
+
+
+def small_problems(seed: int, form: str) -> Iterator[Problem]:
+    """Plain random problems of 3 to 8 rows, without end."""
+    rng = np.random.default_rng(seed)
+    for n, C in zip(cycle((3, 4, 5, 4, 6, 5, 8)), cycle((0.3, 1.9, 0.7, 4.3))):
+        X, y = _clouds(rng, n, features=2 + (n == 6), distance=1)
+        if len(set(y)) == 2 and (problem := _posed(SoftMargin(X, y, C=C), form)):
+            yield problem
+
+
+def _posed(problem: Problem, form: str) -> Problem | None:
     kind = FORMS[form]
     if kind.parameter_name == "C":
-        return trials
-    pose = _at_some_nu if kind.has_rho else _separated
-    trials = [trial for trial in trials if not trial.name.endswith("-C")]  # the same points again
-    return [replace(t, problem=problem) for t in trials if (problem := pose(t.problem, kind))]
+        return problem
+    return _at_some_nu(problem, kind) if kind.has_rho else _separated(problem, kind)
 
 
 def _on_rows(problem: Problem, rows: Any, kind: type[Problem], parameter: float) -> Problem:

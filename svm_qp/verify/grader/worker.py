@@ -24,6 +24,7 @@ from ...problems import Problem
 from . import calling
 from .faults import LEEWAY, Fault, Symptom
 from .loading import from_file
+from .location import Location
 from .tracing.recorder import CutOff, Recorder, same
 
 END = b"\0"
@@ -45,17 +46,25 @@ loading = False
 
 @dataclass(frozen=True)
 class Request:
-    """A problem to solve. With ``trace``, the call is recorded, to locate that fault.
-
-    Edits to the solver are then tried for ``edit_time`` seconds.
-    """
+    """A problem to solve. With ``trace``, the call is recorded, to locate that fault."""
 
     problem: Problem
     seed: int
     tol: float
     names: calling.Attributes
     trace: Fault | None = None
-    edit_time: float = 0.0
+
+
+@dataclass(frozen=True)
+class Mending:
+    """Try edits for so many seconds, on the ``lead`` that a trace's reply gave."""
+
+    lead: int
+    seconds: float
+
+
+_leads: list[Callable[[float], Location | None]] = []
+"""For each trace, the search that would follow from it."""
 
 
 def main() -> None:
@@ -81,7 +90,10 @@ def main() -> None:
     send(reply)
     while solver is not None:
         seconds, request = receive()
-        send(_trace(solver, request) if request.trace else _call(solver, request, seconds))
+        if isinstance(request, Mending):
+            send(_mend(request))
+        else:
+            send(_trace(solver, request) if request.trace else _call(solver, request, seconds))
 
 
 def _cut_off(*_: Any) -> None:
@@ -150,19 +162,20 @@ def _call(
 def _trace(solver: Callable[..., Any], request: Request) -> dict[str, Any]:
     """Record a call. If the fault shows again, the reply says where it is."""
     problem, alpha, b = request.problem, None, None
-    reply = _call(solver, request, RECORDING_SECONDS, recorder := Recorder(problem.n))
+    reply = _call(solver, request, RECORDING_SECONDS, recorder := Recorder(problem.X.shape))
     if not recorder.events:
         return {"opaque": True}
 
     from .diagnosis import diagnose  # slow to import, and not needed for a pass
-    from .mending.mend import mended
+    from .mending.mend import Lead
     from .tracing.locate import Locator
 
     if "late" in reply and request.trace == Fault.STOPPED_EARLY:
         # If alpha never moves again, then the rest of the run has nothing more to show.
         whole = _call(solver, request, UNRECORDED_SECONDS)
-        ends = (history[-1].content for history in recorder.vectors.values() if history)
-        if any(same(end, whole.get("alpha")) for end in ends if "alpha" in whole):
+        ends = (history[-1] for history in recorder.vectors.values() if history)
+        times = [end.time for end in ends if same(end.content, whole.get("alpha"))]
+        if times and max(times) < len(recorder.events) / 2:
             reply = whole
     if "alpha" in reply:
         alpha, b = np.array(reply["alpha"]), reply["b"]
@@ -177,15 +190,22 @@ def _trace(solver: Callable[..., Any], request: Request) -> dict[str, Any]:
         with np.errstate(all="ignore"):
             locator = Locator(problem, recorder, symptom, alpha, b, request.tol)
             location = locator.locate()
-            if request.edit_time:
-                limits = request.tol, request.seed, request.edit_time
-                location = mended(
-                    lambda p: _solve(solver, request, p)[0], locator, location, *limits
-                )
+            lead = Lead(locator, location, request.tol, request.seed)
     except Exception:  # a program can be stranger than the tracer expects; then it cannot tell
         return {"repeated": True, "trouble": traceback.format_exc()}
+    _leads.append(partial(lead.mended, lambda p: _solve(solver, request, p)[0]))
     steps = None if locator.steps is None else vars(locator.steps)
-    return {"repeated": True, "location": location and asdict(location), "steps": steps}
+    found = {"location": location and asdict(location), "steps": steps, "lead": len(_leads) - 1}
+    return {"repeated": True, **found}
+
+
+def _mend(request: Mending) -> dict[str, Any]:
+    try:
+        with np.errstate(all="ignore"):
+            location = _leads[request.lead](request.seconds)
+    except Exception:  # as for a trace
+        return {"trouble": traceback.format_exc()}
+    return {"location": location and asdict(location)}
 
 
 def _users_frames(error: BaseException) -> Any:

@@ -195,3 +195,50 @@ PLANTED = {
     "one pass": ("while changed or everything:", "for _ in range(2):"),
 }
 """One edit each of the class in platt.py. The tracer must name the line that was edited."""
+
+
+def lines_named(found):
+    return {location.line for location in found if location}
+
+
+SIMPLIFIED = """
+import numpy as np
+
+class SVM:
+    def __init__(self, C, kernel):
+        self.C, self.kernel = C, kernel
+
+    def f(self, k):
+        return self.K[k] @ (self.__alpha * self.y) + self.b
+
+    def fit(self, X, y):
+        self.K, self.y, self.__alpha, self.b = self.kernel(X, X), y, np.zeros(len(y)), 0.0
+        while any([self.examine(i) for i in range(len(y))]):
+            pass
+        self.alpha = self.__alpha
+
+    def examine(self, i):
+        y, a = self.y[i], self.__alpha[i]
+        E = self.f(i) - y
+        if (y * E < -1e-4 and a < self.C) or (y * E > 1e-4 and a > 0):
+            return any([self.step(i, j) for j in range(len(self.y)) if j != i])
+
+    def step(self, i, j):
+        K, y, C, ai, aj = self.K, self.y, self.C, self.__alpha[i], self.__alpha[j]
+        Ei = self.f(i) - y[i]
+        Ej = self.f(j) - y[j]
+        low = max(0, aj - ai) if y[i] != y[j] else max(0, ai + aj - C)
+        high = min(C, C + aj - ai) if y[i] != y[j] else min(C, ai + aj)
+        curvature = K[i, i] + K[j, j] - 2 * K[i, j]
+        new_j = aj + y[j] * (Ei - Ej) / curvature
+        new_j = min(high, max(low, new_j))
+        if abs(new_j - aj) < 1e-9:
+            return False
+        new_i = ai + y[i] * y[j] * (aj - new_j)
+        b1 = self.b - Ei - y[i] * (new_i - ai) * K[i, i] - y[j] * (new_j - aj) * K[i, j]
+        b2 = self.b - Ej - y[i] * (new_i - ai) * K[i, j] - y[j] * (new_j - aj) * K[j, j]
+        self.b = b1 if 1e-9 < new_i < C - 1e-9 else b2 if 1e-9 < new_j < C - 1e-9 else (b1 + b2) / 2
+        self.__alpha[i] = new_i
+        self.__alpha[j] = new_j
+        return True
+"""

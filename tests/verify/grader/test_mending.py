@@ -2,6 +2,7 @@
 
 import ast
 import json
+import re
 
 import pytest
 
@@ -10,6 +11,7 @@ from svm_qp.verify.grader.calling import Attributes, solve
 from svm_qp.verify.grader.mending.edits import KINDS, edited
 from svm_qp.verify.grader.mending.experiment import Experiment
 from svm_qp.verify.grader.mending.operands import Operands, uses_in
+from svm_qp.verify.grader.mending.search import FEWEST_PROBLEMS, steps_rightly
 from tests.verify.grader import faulty
 from tests.verify.grader.faulty import line_of
 
@@ -102,11 +104,57 @@ def test_the_tracers_evidence_is_kept_where_the_edit_confirms_it(located):
 
 def test_an_edit_that_only_shortens_the_steps_is_no_mend(located):
     """With a plus before K12, eta is too large, and the run still reaches the optimum."""
-    eta = "k12 = K[i, i]\n        eta = K[i, i] + K[j, j] - 2 * k12"
+    eta = "cross = K[i, i]\n        eta = K[i, i] + K[j, j] - 2 * cross"
     text = faulty.edited((faulty.PLANTED["eta"][0], eta), text=faulty.PLATT)
     location = located(text, time_limit=1).location
-    assert location.edit in ("k12 = K[i, j]", "k12 = K[j, i]")
+    assert location.edit in ("cross = K[i, j]", "cross = K[j, i]")
     assert f"line {location.line + 1}, in take_step" in location.message  # where the tracer saw it
+
+
+def test_of_two_lines_that_disagree_one_is_named_and_the_other_given(located):
+    change = "change = self.alpha[j] - (self.alpha[j] + y[j] * step)"
+    text = faulty.edited(
+        ("self.alpha[j] -= y[j] * step", f"{change}\n            self.alpha[j] -= change"),
+        text=LINEAR,
+    )
+    location = located(text, time_limit=1).location
+    assert location.edit == "self.alpha[j] += change"
+    assert f"line {line_of('change =', text)}, in fit does as well" in location.message
+
+
+def test_an_edit_that_leaves_a_wrong_value_loses_to_one_that_leaves_none(located):
+    """A plus in b1 makes up for the reversed change wherever b2 is not used."""
+    text = faulty.SIMPLIFIED.replace("(new_i - ai)", "change")
+    text = faulty.edited(("b1 = self", "change = ai - new_i\n        b1 = self"), text=text)
+    assert located(text, "five-points").location.edit == "change = new_i - ai"
+
+
+def test_a_forgotten_b_is_added_and_not_dropped_from_the_other_error(located):
+    bare = "Ej = K[j] @ (self.__alpha * y) - y[j]"
+    text = faulty.edited(("Ej = self.f(j) - y[j]", bare), text=faulty.SIMPLIFIED)
+    location = located(text, "five-points", time_limit=1).location
+    assert location.line == line_of(bare, text) and location.edit.endswith("+ self.b")
+
+
+def test_a_fault_that_few_problems_show_is_mended(located):
+    right = "L = max(0, a1 + a2 - self.C)"
+    text = faulty.edited((right, right.replace("max", "min")), text=faulty.PLATT)
+    location = located(text, time_limit=1).location
+    drawn = int(re.search(r"Of (\d+) small problems", location.message)[1])
+    assert location.edit == right and drawn > FEWEST_PROBLEMS
+
+
+def test_an_edit_that_only_prolongs_the_run_is_no_mend(located):
+    """It stops after one idle sweep of random partners. Any wrong `last` would keep it going."""
+    sweeps = """for _ in range(60):
+            last = np.copy(self.__alpha)
+            for i in range(len(y)):
+                self.step(i, (i + np.random.randint(1, len(y))) % len(y))
+            if np.abs(self.__alpha - last).max() < 1e-9:
+                break"""
+    loop = "while any([self.examine(i) for i in range(len(y))]):\n            pass"
+    grade = located(faulty.edited((loop, sweeps), text=faulty.SIMPLIFIED), "random-1")
+    assert grade.location.quantity in ("exit", "partner") and not grade.location.edit
 
 
 def test_a_solver_that_idles_at_the_optimum_is_not_waited_for(solver):
@@ -124,8 +172,9 @@ def test_short_steps_are_seen_after_a_first_that_is_right(solver):
     experiment = Experiment(short, "alpha", True, 1e-3)
     problem = sq.SoftMargin([[0, 0], [2, 1], [1, 2], [-1, 1]], [-1, 1, 1, -1], C=10)
     with experiment.confined():
-        assert experiment.passes(problem, pace=10) and experiment.steps_rightly(problem, 1)
-        assert not experiment.steps_rightly(problem)
+        assert experiment.passes(problem, pace=10)
+        run = experiment.recorded(problem)
+    assert steps_rightly(run, 1) and not steps_rightly(run)
 
 
 def test_a_fault_that_spoils_mostly_b_is_mended_from_wrong_alphas(located):
@@ -188,6 +237,8 @@ def edits_of(statement):
         ("s = y[i] @ y[i]", "s = y[j] @ y[j]"),
         ("s = b + (old - new)", "s = b + y[i] * (old - new)"),
         ("s = old", "s = unread"),
+        ("s = b * new", "s = b * (new - old)"),
+        ("s = old.dot(new)", "s = (y[i] * old).dot(new)"),
         ("s = y[j]", "s = unread[j] * y[j]"),
         ("max(old, new)", "max(old, y[j] * new)"),
         ("s = len(f'{old} of {new}') + b", "s = len(f'{old} of {new}') - b"),

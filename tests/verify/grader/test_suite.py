@@ -1,7 +1,9 @@
+from itertools import islice
+
 import numpy as np
 import pytest
 
-from svm_qp.verify.grader.suite import build_suite
+from svm_qp.verify.grader.suite import build_suite, small_problems
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -20,3 +22,10 @@ def test_a_name_and_a_seed_fix_a_problem():
     assert len(points(0)) == len(build_suite(0))
     assert points(0, True).items() < points(0).items()
     assert points(0)["random-1"] != points(1)["random-1"]
+
+
+@pytest.mark.parametrize("form", ["soft", "hard", "nu"])
+def test_small_problems_are_of_the_form_and_fixed_by_the_seed(form):
+    first, again = ([*islice(small_problems(3, form), 60)] for _ in range(2))
+    assert all(p.form == form and p.n <= 8 and set(p.y) == {-1, 1} for p in first)
+    assert [p.X.tolist() for p in first] == [p.X.tolist() for p in again]

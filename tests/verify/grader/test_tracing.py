@@ -1,15 +1,9 @@
 """The tracer runs in this process here, on small problems, so that every planted fault is quick."""
 
-import numpy as np
 import pytest
 
 import svm_qp as sq
-from svm_qp.verify.grader import calling
-from svm_qp.verify.grader.diagnosis import diagnose
-from svm_qp.verify.grader.faults import Fault, Symptom
-from svm_qp.verify.grader.suite import build_suite
 from svm_qp.verify.grader.tracing import recorder
-from svm_qp.verify.grader.tracing.locate import Locator
 from tests.verify.grader.faulty import (
     CAPPED,
     FAULTY,
@@ -17,48 +11,13 @@ from tests.verify.grader.faulty import (
     PLATT,
     RETURN,
     RIGHT,
+    SIMPLIFIED,
     START,
     B,
     edited,
     line_of,
+    lines_named,
 )
-
-SMALL = [trial.problem for trial in build_suite(0) if trial.problem.n <= 16]
-
-
-@pytest.fixture
-def locations(tmp_path, monkeypatch):
-    """Where the tracer points, on each small problem that a solver fails."""
-    monkeypatch.setattr(recorder, "MOST_EVENTS", 6000)
-
-    def locations(text, name="solve", most=3, in_b=True):
-        (file := tmp_path / "smo.py").write_text(text)
-        exec(compile(text, str(file), "exec"), names := {})
-        found = []
-        for problem in SMALL:
-            record, alpha, b = recorder.Recorder(problem.n), None, None
-            with np.errstate(all="ignore"):
-                try:
-                    reply = record.run(
-                        lambda p=problem: calling.solve(names[name], p, calling.Attributes())[0]
-                    )
-                    alpha, b = np.array(reply["alpha"]), reply["b"]
-                    symptom = diagnose(problem, alpha, b, 1e-3)
-                except recorder.CutOff:
-                    symptom = Symptom(Fault.HANG, "")
-                except (ValueError, TypeError, IndexError):
-                    symptom = Symptom(Fault.CRASH, "")
-                if symptom and (in_b or not symptom.optimal):
-                    found.append(Locator(problem, record, symptom, alpha, b, 1e-3).locate())
-            if sum(map(bool, found)) == most:
-                break
-        return found
-
-    return locations
-
-
-def lines_named(found):
-    return {location.line for location in found if location}
 
 
 @pytest.mark.parametrize("name", PLANTED)
@@ -235,11 +194,10 @@ def test_a_wrong_threshold_is_followed_through_its_change_of_sign(locations):
     assert {location.line for location in locations(text + THRESHOLD)} == {line_of(wrong, text)}
 
 
-def test_a_right_formula_is_not_blamed_for_a_gradient_that_cannot_be_read(locations, monkeypatch):
+def test_a_right_formula_is_not_blamed_for_a_gradient_that_cannot_be_read(locations):
     start = "E = -y.astype(float)", "G = np.sqrt(np.arange(len(y))) / 7 - 3 * y"
     text = edited(start, CAPPED, ("E += step", "G += step")).replace("E[", "G[")
-    monkeypatch.setitem(globals(), "SMALL", SMALL[:6])
-    found = locations(text.replace(", E, ", ", G, "), most=1)
+    found = locations(text.replace(", E, ", ", G, "), most=1, problems=slice(6))
     assert found and not any(found)
 
 
@@ -251,10 +209,9 @@ def test_a_right_formula_is_not_blamed_for_a_gradient_that_cannot_be_read(locati
         "s = sq.solve_dual(sq.SoftMargin(X, y, C / 9, kernel))\n    return s.alpha, s.b",
     ],
 )
-def test_a_solver_that_takes_no_pair_steps_gets_no_line(body, locations, monkeypatch):
-    monkeypatch.setitem(globals(), "SMALL", SMALL[:3])
+def test_a_solver_that_takes_no_pair_steps_gets_no_line(body, locations):
     text = f"import numpy as np, svm_qp as sq\ndef solve(X, y, C, kernel):\n    {body}\n"
-    assert set(locations(text)) == {None}
+    assert set(locations(text, problems=slice(3))) == {None}
 
 
 def test_a_slow_solver_is_not_taken_for_an_endless_loop(locations, monkeypatch):
@@ -446,13 +403,12 @@ def test_an_exception_is_followed_to_the_value_that_caused_it(edits, piece, loca
     assert ("no return" in first.message) == (piece == "if value < low")
 
 
-def test_a_loop_that_goes_on_at_the_optimum_is_named(locations, monkeypatch):
-    monkeypatch.setitem(globals(), "SMALL", SMALL[:1])
+def test_a_loop_that_goes_on_at_the_optimum_is_named(locations):
     text = edited(
         ("if E[j] - E[i] <= tol:", "if i == j == -1:"),
         ("step = min(peak, room_i, room_j)", "step = min(peak + 1e-6, room_i, room_j)"),
     )
-    (first,) = locations(text)
+    (first,) = locations(text, problems=slice(1))
     assert first.line == line_of("while True", text) and "optimal already" in first.message
 
 
@@ -528,49 +484,6 @@ def test_a_right_new_alpha_that_equals_the_other_old_one_is_not_blamed(locations
     )
     found = locations(text, "SVM", most=8, in_b=False)
     assert lines_named(found) == {line_of("if a2 == old1", text) + 1}
-
-
-SIMPLIFIED = """
-import numpy as np
-
-class SVM:
-    def __init__(self, C, kernel):
-        self.C, self.kernel = C, kernel
-
-    def f(self, k):
-        return self.K[k] @ (self.__alpha * self.y) + self.b
-
-    def fit(self, X, y):
-        self.K, self.y, self.__alpha, self.b = self.kernel(X, X), y, np.zeros(len(y)), 0.0
-        while any([self.examine(i) for i in range(len(y))]):
-            pass
-        self.alpha = self.__alpha
-
-    def examine(self, i):
-        y, a = self.y[i], self.__alpha[i]
-        E = self.f(i) - y
-        if (y * E < -1e-4 and a < self.C) or (y * E > 1e-4 and a > 0):
-            return any([self.step(i, j) for j in range(len(self.y)) if j != i])
-
-    def step(self, i, j):
-        K, y, C, ai, aj = self.K, self.y, self.C, self.__alpha[i], self.__alpha[j]
-        Ei = self.f(i) - y[i]
-        Ej = self.f(j) - y[j]
-        low = max(0, aj - ai) if y[i] != y[j] else max(0, ai + aj - C)
-        high = min(C, C + aj - ai) if y[i] != y[j] else min(C, ai + aj)
-        curvature = K[i, i] + K[j, j] - 2 * K[i, j]
-        new_j = aj + y[j] * (Ei - Ej) / curvature
-        new_j = min(high, max(low, new_j))
-        if abs(new_j - aj) < 1e-9:
-            return False
-        new_i = ai + y[i] * y[j] * (aj - new_j)
-        b1 = self.b - Ei - y[i] * (new_i - ai) * K[i, i] - y[j] * (new_j - aj) * K[i, j]
-        b2 = self.b - Ej - y[i] * (new_i - ai) * K[i, j] - y[j] * (new_j - aj) * K[j, j]
-        self.b = b1 if 1e-9 < new_i < C - 1e-9 else b2 if 1e-9 < new_j < C - 1e-9 else (b1 + b2) / 2
-        self.__alpha[i] = new_i
-        self.__alpha[j] = new_j
-        return True
-"""
 
 
 @pytest.mark.parametrize(

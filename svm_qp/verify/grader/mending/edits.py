@@ -7,7 +7,7 @@ import ast
 from collections import Counter
 from collections.abc import Callable, Iterator
 from copy import copy
-from itertools import combinations
+from itertools import combinations, product
 from typing import Any
 
 from .operands import Operands, Role, is_operand, likeness, parsed, role_of
@@ -41,10 +41,12 @@ def reversal(node: Any, parent: Any, _: Operands) -> Edits:
     """The other sign, operator or order, or the opposite function."""
     if isinstance(node, ast.BinOp | ast.AugAssign) and (op := OPERATORS.get(type(node.op))):
         yield (1 if op in (ast.Add, ast.Sub) else 3), _with(node, op=op())
-    if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub):
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Sub):
+        yield 1, _with(node, left=node.right, right=node.left)
+    elif isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub):
         yield 1, node.operand
     elif role_of(node, parent) in (Role.VALUE, Role.TERM) and node is not _field(parent, "right"):
-        yield (2 if is_operand(node) else 1), ast.UnaryOp(ast.USub(), node)
+        yield 3, ast.UnaryOp(ast.USub(), node)
     for field in ("id", "attr"):
         if name := OPPOSITES.get(_field(node, field)):
             yield 1, _with(node, **{field: name})
@@ -83,8 +85,10 @@ def mix_up(node: Any, parent: Any, operands: Operands) -> Edits:
     """Another variable, such as the other row's, or the old value for the new."""
     role = role_of(node, parent)
     if role and (is_operand(node) or isinstance(node, ast.Constant)):
-        for rank, text in enumerate(operands.in_place_of(ast.unparse(node), role), 1):
-            yield 3 * rank, parsed(text)
+        old = ast.unparse(node)
+        is_twice = [*map(ast.unparse, ast.iter_child_nodes(parent))].count(old) > 1
+        for rank, text in enumerate(operands.in_place_of(old, role), 1):
+            yield (1 if is_twice else 3) * rank, parsed(text)
     if parent is None:  # a line that was copied may have the wrong one throughout
         read = Counter(ast.unparse(part) for part in _read(node.value, node))
         for old in (text for text, uses in read.items() if uses > 1):
@@ -97,20 +101,26 @@ def omission(node: Any, parent: Any, operands: Operands) -> Edits:
     role = role_of(node, parent)
     is_sum = isinstance(_field(node, "op"), ast.Add | ast.Sub)
     is_term = role == Role.TERM and (not is_sum or node is parent.right)
-    in_product = isinstance(_field(parent, "op"), ast.MatMult)
+    in_product = isinstance(_field(parent, "op"), ast.MatMult) or _field(parent, "attr") == "dot"
     is_whole = role in (Role.VALUE, Role.ARGUMENT)
-    if is_whole or is_term or (role and in_product):
+    if is_whole or is_term or (in_product and isinstance(node, ast.expr)):
+        for rank, text in enumerate(operands.labels, 1):
+            yield 1 + rank, ast.BinOp(parsed(text), ast.Mult(), node)
         for rank, text in enumerate(["2", *operands.used_as(Role.FACTOR)], 1):
             yield 4 * rank, ast.BinOp(parsed(text), ast.Mult(), node)
             yield 8 * rank**2, ast.BinOp(node, ast.Div(), parsed(text))
+    if is_operand(node) and isinstance(_field(parent, "op"), ast.Mult):  # for its change
+        for rank, text in enumerate(operands.in_place_of(ast.unparse(node), Role.FACTOR), 1):
+            yield 6 * rank, ast.BinOp(node, ast.Sub(), parsed(text))
     if is_whole:
-        for rank, text in enumerate(operands.used_as(Role.TERM), 1):
-            yield from (
-                (4 * rank, ast.BinOp(node, op(), parsed(text))) for op in (ast.Add, ast.Sub)
-            )
+        terms = [(2 + rank, text) for rank, text in enumerate(operands.thresholds, 1)]
+        terms += [(4 * rank, text) for rank, text in enumerate(operands.used_as(Role.TERM), 1)]
+        for (cost, text), op in product(terms, (ast.Add, ast.Sub)):
+            if text != ast.unparse(_field(node, "right") or node):  # that only undoes a term
+                yield cost, ast.BinOp(node, op(), parsed(text))
 
 
-KINDS: dict[Kind, float] = {reversal: 1, surplus: 3, mix_up: 3, omission: 4}
+KINDS: dict[Kind, float] = {reversal: 1, surplus: 3, mix_up: 1, omission: 2}
 """Each with its least cost."""
 
 

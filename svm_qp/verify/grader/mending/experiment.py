@@ -14,7 +14,6 @@ import numpy as np
 
 from ....problems import Problem
 from ....solution.answer import check
-from ...steps.rules import wrong_move
 from ..faults import LEEWAY
 from ..tracing.recorder import CutOff, Recorder
 from ..tracing.run import Run
@@ -24,7 +23,7 @@ TICK_SECONDS = 0.001
 WAITING_SECONDS = 2.0
 """A run is given processor time. It may spend so long again asleep, or waiting for a core."""
 
-RECORDING_SECONDS = 0.2
+RECORDED_EVENTS, RECORDING_SECONDS = 2000, 0.5
 
 IDLING_ROWS = 20
 """Many solvers idle at the optimum for a fixed count. They get the time of so many rows."""
@@ -79,23 +78,24 @@ class Experiment:
             return self.returns_rightly(problem, pace) if self.with_b else True
         return self._verdict(problem, reply)
 
-    def returns_rightly(self, problem: Problem, pace: float) -> bool | None:
+    def returns_rightly(self, problem: Problem, pace: float, with_b: bool = False) -> bool | None:
         """The same, with the time to idle at the optimum and return."""
         reply = self._within(pace * IDLING_ROWS**2, partial(self._solve, problem))
-        return self._verdict(problem, reply)
+        return self._verdict(problem, reply, with_b)
 
-    def steps_rightly(self, problem: Problem, most: int | None = None) -> bool:
-        """Its first steps go to their pair's optimum. Shorter ones reach the right answer too."""
-        recorder = Recorder(problem.n)
+    def recorded(self, problem: Problem) -> Run:
+        """The start of its run."""
+        recorder = Recorder(problem.X.shape, RECORDED_EVENTS)
         reply = self._within(RECORDING_SECONDS, lambda: recorder.run(lambda: self._solve(problem)))
         alpha = np.array(reply["alpha"]) if "alpha" in reply else None
-        steps = Run(problem, recorder, alpha, self._tol).steps[:most]
-        return not any(wrong_move(step.before, step.after) for step in steps)
+        return Run(problem, recorder, alpha, self._tol)
 
-    def _verdict(self, problem: Problem, reply: dict[str, Any]) -> bool | None:
+    def _verdict(
+        self, problem: Problem, reply: dict[str, Any], with_b: bool = False
+    ) -> bool | None:
         if "held" in reply:
             return None
-        b = reply.get("b") if self.with_b else None
+        b = reply.get("b") if self.with_b or with_b else None
         return "alpha" in reply and self._is_right(problem, tuple(reply["alpha"]), b)
 
     def _judge(self, problem: Problem, alpha: tuple[float, ...], b: float | None) -> bool:

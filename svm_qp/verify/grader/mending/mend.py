@@ -1,61 +1,80 @@
 """Put the tracer's line to the test, or find one where the tracer found none."""
 
-import math
 from collections import defaultdict
 from dataclasses import replace
 from itertools import product
 
 from ..location import Location
-from ..suite import Group, build_suite
+from ..suite import small_problems
 from ..tracing.locate import Locator
 from ..tracing.names import last_word
 from ..tracing.places import place
 from ..tracing.recorder import Event
+from .edits import KINDS, reversal, surplus
 from .experiment import Experiment, Solve
 from .patching import Line, sites
-from .search import Search
-
-MOST_ROWS = 16
-"""An edit must mend the plain problems of up to so many rows."""
+from .search import Mend, Search
 
 FARTHEST = 6.0
 """The remoteness of a statement that does not feed the suspect one."""
 
-DEAREST_FOR_AN_ENDING = 6
-"""If every step was right, only common slips are tried: many odd edits prolong a run."""
+FOR_AN_ENDING = reversal, surplus
+"""If every step was right, only these are tried, and only in formulas: odd edits prolong a run."""
 
 
-def mended(
-    solve: Solve,
-    locator: Locator,
-    suspect: Location | None,
-    tol: float,
-    seed: int,
-    seconds: float,
-) -> Location | None:
-    """The line where one edit mends the solver, if that is found within these seconds."""
-    example = locator.problem
-    trials = (t for t in build_suite(seed, True, example.form) if t.group == Group.PLAIN)
-    problems = [trial.problem for trial in trials if trial.problem.n <= MOST_ROWS]
-    lines = _remoteness(locator.events_until_wrong, suspect)
-    found = {site: lines[site.code, site.node.lineno] for site in sites([*lines])}
-    dearest = DEAREST_FOR_AN_ENDING if suspect and locator.steps else math.inf
-    alpha = next((last_word(value.name) for value in locator.run.history), "alpha")
-    experiment = Experiment(solve, alpha, locator.symptom.optimal, tol)
-    with experiment.confined():
-        if not (mend := Search(experiment, example, problems).run(found, dearest, seconds)):
-            return None
+class Lead:
+    """What the search needs from a recording, which is too large to keep."""
+
+    def __init__(self, locator: Locator, suspect: Location | None, tol: float, seed: int) -> None:
+        self._example, self._suspect, self._tol, self._seed = locator.problem, suspect, tol, seed
+        events, self._kinds = locator.events_until_wrong, [*KINDS]
+        remoteness = _remoteness(events, suspect)
+        if suspect and locator.steps:
+            events = [e for e in events if e.statement.computes and not e.statement.constant]
+            self._kinds = [*FOR_AN_ENDING]
+        # In the order that they store, so a function's lines come before its call.
+        ran = dict.fromkeys(map(_line, events))
+        stored = (_line(value.event) for value in locator.recorder.values)
+        self._lines = {line: remoteness[line] for line in (*stored, *ran) if line in ran}
+        self._alpha = next((last_word(value.name) for value in locator.run.history), "alpha")
+        self._with_b = locator.symptom.optimal
+
+    def mended(self, solve: Solve, seconds: float) -> Location | None:
+        """The line where one edit mends the solver, if that is found within these seconds."""
+        example, lines = self._example, self._lines
+        found = {site: lines[site.code, site.node.lineno] for site in sites([*lines])}
+        experiment = Experiment(solve, self._alpha, self._with_b, self._tol)
+        search = Search(experiment, example, found, seconds)
+        problems = small_problems(self._seed, example.form)
+        with experiment.confined():
+            if not (fails_often := search.draw(problems)) and not experiment.with_b:
+                experiment.with_b = True  # a wrong b spoils the alphas only now and then
+                fails_often = search.draw(problems)
+            mends = search.mends(self._kinds) if fails_often else []
+        return _location(mends, search, self._suspect) if mends else None
+
+
+def _location(mends: list[Mend], search: Search, suspect: Location | None) -> Location:
+    best, before = mends[0], len(search.failed)
+    location = _place(best)
     text = (
-        f"Of {len(problems)} small problems, the solver gets "
-        f"{'the answer' if experiment.with_b else 'alpha'} wrong on {mend.before}. "
-        f"With one edit here, it does so on {mend.after or 'none'}."
+        f"Of {before + len(search.passed)} small problems, the solver gets "
+        f"{'the answer' if search.experiment.with_b else 'alpha'} wrong on {before}. "
+        f"With one edit here, it does so on {best.left or 'none'}."
     )
-    location = place(mend.site.code, mend.site.node.lineno, "edit", text)
     if suspect and _is_at(location, suspect):
-        location = replace(suspect, message=f"{suspect.message} {text}")
+        location, text = suspect, f"{suspect.message} {text}"
     elif suspect:  # the edit may only make up for a fault there
-        location = replace(location, message=f"{text} The fault first showed at {suspect}.")
-    return replace(location, edit=mend.statement)
+        text += f" The fault first showed at {suspect}."
+    if rival := next((m for m in mends if m.flaws == best.flaws and m.site is not best.site), None):
+        text += (
+            f" An edit at {_place(rival)} does as well, so the two may disagree: {rival.statement}"
+        )
+    return replace(location, message=text, edit=best.statement)
+
+
+def _place(mend: Mend) -> Location:
+    return place(mend.site.code, mend.site.node.lineno, "edit", "")
 
 
 def _remoteness(events: list[Event], suspect: Location | None) -> dict[Line, float]:

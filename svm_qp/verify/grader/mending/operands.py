@@ -6,11 +6,13 @@ import re
 from collections import Counter, defaultdict
 from difflib import SequenceMatcher
 from enum import Enum, auto
-from functools import cache
+from functools import cache, cached_property
 from types import CodeType
 from typing import Any
 
-LABEL, LABEL_WEIGHT = re.compile(r"(\w+\.)?_*(y|label|target)\w*(\[.*\])?", re.IGNORECASE), 4
+from ..tracing.names import THRESHOLD, last_word
+
+LABEL = re.compile(r"(\w+\.)?(\w*_)?(y|label|target)\w*(\[.*\])?", re.IGNORECASE)
 """The factor that is most often forgotten."""
 
 
@@ -32,7 +34,7 @@ class Operands:
     """Those that one statement's function can see. A use counts for more the nearer it is."""
 
     def __init__(self, uses: list[Use], code: CodeType, line: int) -> None:
-        names = {*code.co_varnames, *code.co_cellvars, *code.co_freevars, *code.co_names}
+        names = {*code.co_varnames, *code.co_cellvars, *code.co_freevars, *_globals(code)}
         self._weights: dict[Role, dict[str, float]] = {role: defaultdict(float) for role in Role}
         for text, role, at in uses:
             if _names_in(text) <= names:
@@ -42,8 +44,22 @@ class Operands:
             for text in (name, *(f"{name}[{index}]" for index in sorted(indices))):
                 self._weights[Role.TERM][text] += 1
                 self._weights[Role.FACTOR][text] += 1
-        for text in filter(LABEL.fullmatch, self._weights[Role.FACTOR]):
-            self._weights[Role.FACTOR][text] *= LABEL_WEIGHT
+        self._indices = indices
+
+    @cached_property
+    def labels(self) -> list[str]:
+        """The labels of the rows that the statement reads, and then any others."""
+        weights = self._in_any_role()
+        found = sorted(filter(LABEL.fullmatch, weights), key=weights.__getitem__, reverse=True)
+        arrays = [text.partition("[")[0] for text in found if "[" in text]
+        own = [f"{array}[{index}]" for array in arrays[:1] for index in sorted(self._indices)]
+        return [*dict.fromkeys(own + sorted(found, key=lambda text: text in arrays))]
+
+    @cached_property
+    def thresholds(self) -> list[str]:
+        """The term that is most often forgotten: b. Its plainest name comes first."""
+        named = (text for text in self._in_any_role() if THRESHOLD.fullmatch(last_word(text)))
+        return sorted(named, key=lambda text: len(last_word(text)))[:2]
 
     def used_as(self, role: Role) -> list[str]:
         """Those that have this role somewhere, and are never an index."""
@@ -54,12 +70,16 @@ class Operands:
     def in_place_of(self, text: str, role: Role) -> list[str]:
         """An index for an index, and otherwise anything else."""
         indices = self._weights[Role.INDEX]
-        weights = Counter[str]()
-        for each in self._weights.values():
-            weights.update(each)
+        weights = self._in_any_role()
         is_index = role == Role.INDEX or text in indices
         others = [t for t in weights if t != text and (t in indices) == is_index]
         return sorted(others, key=lambda t: weights[t] * likeness(t, text) ** 4, reverse=True)
+
+    def _in_any_role(self) -> Counter[str]:
+        weights = Counter[str]()
+        for each in self._weights.values():
+            weights.update(each)
+        return weights
 
 
 @cache
@@ -114,6 +134,11 @@ def role_of(node: Any, parent: Any) -> Role | None:
 def parsed(text: str) -> ast.expr:
     """An expression from its text."""
     return ast.parse(text, mode="eval").body
+
+
+@cache
+def _globals(code: CodeType) -> set[str]:
+    return {each.argval for each in dis.get_instructions(code) if each.opname == "LOAD_GLOBAL"}
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Try edits, the likeliest first, until one makes the solver pass."""
+"""Try edits, the likeliest first, and rank those that make the solver pass."""
 
 import ast
 import time
@@ -6,12 +6,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from heapq import heappop, heappush
-from itertools import count, islice, takewhile
+from itertools import count, islice
 from statistics import median
 from typing import Any
 
 from ....problems import Problem
-from .edits import KINDS, edited
+from ...steps.rules import wrong_move
+from ..tracing.locate import wrong_lines
+from ..tracing.run import Run
+from .edits import KINDS, Kind, edited
 from .experiment import Experiment
 from .patching import Site
 
@@ -22,29 +25,52 @@ RETURNING_PACE = 0.0025
 """For an edit that has passed all else, and must now be seen to end."""
 
 ROOMIER = 3
-"""Once it has solved the counterexample, an edit gets so many times as long."""
-
-BEFORE_STEPS = 4
-"""Recording its steps is slow, so an edit is first run on so many problems."""
+"""Once it has solved a problem, an edit gets so many times as long."""
 
 LONGER, DEARER = 5, 15
 """An edit that runs out of time goes back in the queue, with so many times the time and cost."""
 
-FEWEST_FAILURES = 3
+FEWEST_PROBLEMS, MOST_PROBLEMS = 30, 200
+FEWEST_FAILURES, ENOUGH_FAILURES = 5, 12
 """A solver that fails fewer problems might come to pass them by chance."""
+
+DRAWING_SHARE = 0.25
+"""Of the time, for finding problems that the solver fails."""
 
 SHARE_LEFT = 1 / 6
 """The share of its failures that a mended solver may keep, since it may have a rarer fault too."""
 
+BEFORE_STEPS = 4
+"""Recording its steps is slow, so an edit is first run on so many problems."""
 
-@dataclass(frozen=True)
+RECORDED, WITH_B = 2, 8
+"""The problems on which a mend's working is checked, and those on which its b is."""
+
+ELSEWHERE = 2.5
+"""In the ranking, an edit off the suspect's line counts as so many times rarer."""
+
+DEAREST_RIVAL = 60
+"""Once there is a mend, the queue ends at this cost."""
+
+
+@dataclass(frozen=True, order=True)
 class Mend:
-    """A statement for a site, with the number of problems that are failed before and after."""
+    """A statement for a site. The least is the best.
 
-    site: Site
-    statement: str
-    before: int
-    after: int
+    Attributes:
+        flaws: the statements that still store a wrong value, and then the answers that are still
+            wrong. An edit that only makes up for the fault often leaves some.
+        rarity: that of the slip that it undoes.
+        turn: of its site. Where two lines disagree, the one that runs first is named.
+        left: the problems that are still failed.
+    """
+
+    flaws: tuple[int, int]
+    rarity: float
+    turn: int
+    site: Site = field(compare=False)
+    statement: str = field(compare=False)
+    left: int = field(compare=False)
 
 
 @dataclass(order=True)
@@ -53,93 +79,124 @@ class _Edit:
     number: int
     site: Site = field(compare=False)
     statement: Any = field(compare=False)
+    rarity: float = 0
     tries: int = 0
 
 
-@dataclass
 class Search:
-    """A mend must solve the ``example``, and nearly all of the ``problems``."""
+    """A mend must solve the ``example``, and nearly all of the problems that are drawn.
 
-    experiment: Experiment
-    example: Problem
-    problems: list[Problem]
+    Attributes:
+        sites: in the order that they run, each with its remoteness, which is 1 for the suspect.
+        failed, passed: the problems, as the solver did on them with no edit.
+    """
 
-    def run(self, sites: dict[Site, float], dearest: float, seconds: float) -> Mend | None:
-        """The edit that leaves the fewest failures. A site's number multiplies its edits' costs."""
-        deadline, experiment = time.monotonic() + seconds, self.experiment
-        passed = self._unedited(deadline)
-        if len(self.problems) - len(passed) < FEWEST_FAILURES and not experiment.with_b:
-            experiment.with_b = True  # a wrong b spoils the alphas only now and then
-            passed = self._unedited(deadline)
-        if (before := len(self.problems) - len(passed)) < FEWEST_FAILURES:
-            return None
-        first = max(FIRST_PACE, 2 * median(passed.values() or [0]))
-        self.problems.sort(key=lambda problem: (problem in passed, problem.n))
-        allowed, best, again = int(before * SHARE_LEFT), None, list[_Edit]()
-        for edit in _cheapest_first(sites, again, dearest):
-            if allowed < 0 or time.monotonic() > deadline:
+    def __init__(
+        self, experiment: Experiment, example: Problem, sites: dict[Site, float], seconds: float
+    ) -> None:
+        self.experiment, self.example, self.sites = experiment, example, sites
+        self.seconds, self.deadline = seconds, time.monotonic() + seconds
+        self.failed: list[Problem] = []
+        self.passed: dict[Problem, float] = {}  # with its pace on each
+
+    def draw(self, problems: Iterator[Problem]) -> bool:
+        """Run the solver as it is, until it has failed enough. False if it seldom does."""
+        self.failed, self.passed = [], {}
+        end = time.monotonic() + DRAWING_SHARE * self.seconds
+        for number, problem in enumerate(islice(problems, MOST_PROBLEMS), 1):
+            if self.experiment.passes(problem, ROOMIER * FIRST_PACE):
+                self.passed[problem] = self.experiment.pace
+            else:
+                self.failed.append(problem)
+            is_enough = len(self.failed) >= ENOUGH_FAILURES and number >= FEWEST_PROBLEMS
+            if is_enough or time.monotonic() > end:
                 break
-            left = self._failures(edit, allowed, pace := first * LONGER**edit.tries)
-            if left is None and pace < LAST_PACE:
+        self.failed.sort(key=lambda problem: problem.n)
+        return len(self.failed) >= FEWEST_FAILURES
+
+    def mends(self, kinds: list[Kind]) -> list[Mend]:
+        """The best first."""
+        first = max(FIRST_PACE, 2 * median(self.passed.values() or [0]))
+        found, again = list[Mend](), list[_Edit]()
+        for edit in _cheapest_first(self.sites, again, kinds):
+            if time.monotonic() > self.deadline or (found and edit.cost > DEAREST_RIVAL):
+                break
+            if found and not any(found[0].flaws) and edit.rarity > max(found[0].rarity, ELSEWHERE):
+                continue
+            if any(mend.site is edit.site and not mend.left for mend in found):
+                continue
+            mend = self._try(edit, pace := first * LONGER**edit.tries)
+            if mend is None and pace < LAST_PACE:
                 heappush(again, replace(edit, cost=edit.cost * DEARER, tries=edit.tries + 1))
-            elif left is not None and left <= allowed:
-                if not self._still_fails(max(FEWEST_FAILURES, round(left / SHARE_LEFT)), pace):
+            elif isinstance(mend, Mend):
+                if not self._still_fails(max(FEWEST_FAILURES, round(mend.left / SHARE_LEFT)), pace):
                     break
-                best, allowed = Mend(edit.site, ast.unparse(edit.statement), before, left), left - 1
-        return best
+                found = sorted([*found, mend])
+        return found
 
-    def _unedited(self, deadline: float) -> dict[Problem, float]:
-        """The problems that the solver passes as it is, with its pace on each."""
-        experiment = self.experiment
-        in_time = takewhile(lambda _: time.monotonic() < deadline, self.problems)
-        return {p: experiment.pace for p in in_time if experiment.passes(p, ROOMIER * FIRST_PACE)}
-
-    def _failures(self, edit: _Edit, allowed: int, pace: float) -> int | None:
-        """How many it fails, counted until there are too many. None if more time might help."""
-        failed = 0
+    def _try(self, edit: _Edit, pace: float) -> Mend | bool | None:
+        """False if it is no mend, or None if more time might help."""
+        left, allowed = 0, len(self.failed) * SHARE_LEFT
         # Python refuses some edits, such as one to the variables that a closure holds.
         with suppress(ValueError, KeyError, SyntaxError), edit.site.replaced_by(edit.statement):
-            for verdict, is_required in self._verdicts(pace):
-                if not verdict and (is_required or (failed := failed + 1) > allowed):
-                    return None if verdict is None else allowed + 1
-            return failed
-        return allowed + 1
+            for number, (verdict, is_required) in enumerate(self._verdicts(pace)):
+                left += not verdict
+                if not verdict and (is_required or left > min(allowed, 1 + number * SHARE_LEFT)):
+                    return verdict
+            return self._examine(edit, left, pace) or False
+        return False
+
+    def _examine(self, edit: _Edit, left: int, pace: float) -> Mend | None:
+        """Look at the working and the b of an edit that has passed."""
+        experiment, sites = self.experiment, self.sites
+        runs = [experiment.recorded(problem) for problem in self.failed[:RECORDED]]
+        if not all(steps_rightly(run, 1) for run in runs):  # a rarer fault may show later
+            return None
+        unjudged = [] if experiment.with_b else self.failed[:WITH_B]
+        wrong_b = sum(experiment.returns_rightly(p, pace, with_b=True) is False for p in unjudged)
+        if wrong_b > len(unjudged) / 2 and sites[edit.site] > 1 and 1 in sites.values():
+            return None  # half a mend does not outweigh the tracer
+        flaws = len({line for run in runs for line in wrong_lines(run)}), left + wrong_b
+        turn = [*sites].index(edit.site)
+        return Mend(flaws, edit.rarity, turn, edit.site, ast.unparse(edit.statement), left)
 
     def _verdicts(self, pace: float) -> Iterator[tuple[bool | None, bool]]:
         """Each test of the solver as it stands, the quickest first, and whether it must pass."""
-        experiment = self.experiment
-        yield experiment.passes(self.example, pace), True
-        for number, problem in enumerate(list(self.problems)):
+        experiment, example = self.experiment, self.example
+        # A large example is slow to hang on, so it waits behind smaller problems.
+        at = sum(problem.n < example.n - 1 for problem in self.failed[: BEFORE_STEPS - 1])
+        problems = [*self.failed[:at], example, *self.failed[at:], *self.passed]
+        for number, problem in enumerate(problems):
             if number == BEFORE_STEPS:
-                yield experiment.steps_rightly(self.example), True
-            if not (verdict := experiment.passes(problem, ROOMIER * pace)):
-                self.problems.remove(problem)
-                self.problems.insert(0, problem)  # it may catch the next edit too
-            yield verdict, False
-        for problem in self.problems[:2]:  # a later step may go wrong by a rarer fault
-            yield experiment.steps_rightly(problem, 1), True
-        yield experiment.returns_rightly(self.example, max(pace, RETURNING_PACE)), True
+                yield steps_rightly(experiment.recorded(example)), True
+            yield experiment.passes(problem, pace * (ROOMIER if number else 1)), problem is example
+        yield experiment.returns_rightly(example, max(pace, RETURNING_PACE)), True
 
     def _still_fails(self, least: int, pace: float) -> bool:
         """Without the edit. More time, or a state that some edit left, may have been the cure."""
-        failed = (p for p in self.problems if not self.experiment.passes(p, ROOMIER * pace))
+        failed = (p for p in self.failed if not self.experiment.passes(p, ROOMIER * pace))
         return len([*islice(failed, least)]) == least
 
 
+def steps_rightly(run: Run, most: int | None = None) -> bool:
+    """Its first steps go to their pair's optimum. Shorter ones reach the right answer too."""
+    return not any(wrong_move(step.before, step.after) for step in run.steps[:most])
+
+
 def _cheapest_first(
-    sites: dict[Site, float], queue: list[_Edit], dearest: float
+    sites: dict[Site, float], queue: list[_Edit], kinds: list[Kind]
 ) -> Iterator[_Edit]:
     """Each kind of edit waits in the queue at its least cost, and is worked out in its turn."""
     numbers, seen = count(), {(site, ast.unparse(site.node), 0) for site in sites}
     for site, remoteness in sites.items():
-        for kind, cost in KINDS.items():
-            heappush(queue, _Edit(remoteness * cost, next(numbers), site, kind))
+        for kind in kinds:
+            heappush(queue, _Edit(remoteness * KINDS[kind], next(numbers), site, kind))
     while queue:
         site = (edit := heappop(queue)).site
         if edit.statement in KINDS:
             for cost, statement in edited(site.node, edit.statement, site.operands):
-                if cost <= dearest:
-                    heappush(queue, _Edit(sites[site] * cost, next(numbers), site, statement))
+                rarity = cost if sites[site] == 1 else cost * ELSEWHERE
+                heappush(queue, _Edit(sites[site] * cost, next(numbers), site, statement, rarity))
         elif (key := (site, ast.unparse(edit.statement), edit.tries)) not in seen:
             seen.add(key)
             yield edit

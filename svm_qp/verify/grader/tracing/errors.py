@@ -14,7 +14,7 @@ from ...._support.arrays import Array
 from ...steps.pair import PairStep
 from ..location import Location
 from .names import ALPHA_NAME, ERRORS_NAME, FEATURES_NAME, last_word
-from .origins import ancestry, copies
+from .origins import ancestry, copies, score_in
 from .places import at, dust_of
 from .recorder import Event, Value, same
 from .run import Run, Step, value_at
@@ -98,8 +98,14 @@ def _behind(run: Run, store: Value, k: int, text: str) -> Location:
     is_element = store in history and len(statement.indices) == 1 and not statement.constant
     own = (v for v in stored if (v.is_number if is_element else same(v.content, store.content)))
     origin = next((v for v in reversed(copies(next(own, store))) if v.time > began), store)
+    if same(origin.content, run.problem.y):  # the labels are not at fault
+        origin = store
     if k and store.time <= run.steps[k - 1].stores[0].event.time and not statement.constant:
         return at(origin.event, "E", f"{text} It was last set here, before alpha changed.")
+    if origin.is_number and (score := score_in(origin)):  # if y was rightly taken, f was wrong
+        rows = store.content != value_at(history, store.time - 1).content
+        if np.isclose(score.content - origin.content, run.problem.y[rows]).any():
+            origin = score
     return at(origin.event, "E", f"{text} This line left it so.")
 
 
@@ -110,7 +116,10 @@ def _wrong_change(step: Step, update: Value) -> Value | None:
         read = {v.content for v in value.event.sources if isinstance(v.content, float)}
         for row in np.flatnonzero(old != new) if value.event.statement.computes else ():
             is_made_of = {old[row], new[row]} <= read <= {old[row], new[row], 1, -1}
-            if is_made_of and not np.isclose(abs(value.content), np.abs(new - old), tol, 0).any():
+            if (
+                is_made_of
+                and not np.isclose(abs(value.content), [new, abs(new - old)], tol, 0).any()
+            ):
                 return value
     return None
 
@@ -214,6 +223,12 @@ def _store(run: Run, cache: Cache, k: int, rows: list[int]) -> Value | None:
         miss = min(np.ptp((change - update)[reached]) for update in updates)
         return bool(reached.sum() > 1 and miss <= allowed)
 
+    def is_afresh(change: Array) -> bool:
+        """It sets the pair's errors rightly, which also mends what earlier steps left wrong."""
+        pair, allowed = beta != 0, 2 * after.allowance_in_f
+        is_true = np.ptp((cache.at(k) - after.E)[pair]) <= allowed
+        return bool(is_true and same(change != 0, pair) and np.ptp(change[pair]) > allowed)
+
     def doubt(store: tuple[Value, Array]) -> tuple[bool, bool]:
         """A formula that is wrong for several rows comes before a store to one."""
         is_formula = store[0].event.statement.computes and np.count_nonzero(store[1]) > 1
@@ -225,6 +240,7 @@ def _store(run: Run, cache: Cache, k: int, rows: list[int]) -> Value | None:
         p for p in made if not (p[0].event.statement.constant and after.free[p[1] != 0].all())
     ]
     made = formulas or made
+    made = [pair for pair in made if not is_afresh(pair[1])] or made
     wrong = sorted((pair for pair in made if not is_right(pair[1])), key=doubt)
     if made:
         store = (wrong or made[::-1])[0][0]

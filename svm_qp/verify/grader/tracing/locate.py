@@ -21,6 +21,23 @@ from .places import at, dust_store, working, wrong_value
 from .recorder import Event, Recorder, Value, same
 from .run import Run, Step
 from .thresholds import candidates_for, wrong_threshold
+from .weights import wrong_w
+
+CHECKED_STEPS = 5
+
+
+def wrong_lines(run: Run) -> set[int]:
+    """The lines that store a wrong value under a book's name in a run's first steps."""
+    lines = set()
+    for step in run.steps[:CHECKED_STEPS]:
+        before, alpha = step.before, step.after.alpha
+        if right := right_step(before, alpha):
+            numbers = working(run, before, right, step.began, step.stores[0].event, alpha)
+            if named := numbers.wrong_by_name():
+                lines.add(named[1].event.statement.line)
+        if found := wrong_threshold(run, run.recorder.between(step.began, step.ended)):
+            lines.add(found.line)
+    return lines
 
 
 class Locator:
@@ -53,8 +70,10 @@ class Locator:
                 C.event, "C", f"This sets C to {C.content:g}, which is not the C that was given."
             )
         if self.symptom.optimal:
-            return self._b()
+            return (wrong_w(run, run.end, run.end) if run.loop else None) or self._b()
         if (run.loop or run.never_began) and (found := self._wrong_start() or self._wrong_step()):
+            return found
+        if self.steps is None and run.loop and (found := wrong_w(run, run.end, run.end)):
             return found
         endings = Endings(run, self.limit, self.tol)
         if fault == Fault.CRASH:
@@ -131,8 +150,11 @@ class Locator:
         def accounts(difference: float) -> bool:
             return before.takes(before.step(right.i, right.j, difference), alpha)
 
-        if breach.quantity in (Quantity.OBJECTIVE, Quantity.PAIR):
+        is_feasible = breach.quantity in (Quantity.OBJECTIVE, Quantity.PAIR)
+        if is_feasible:
             users = [store.event for store in step.stores]
+            if found := wrong_w(self.run, users[0].time, step.ended):
+                return found
             if found := spoiled_cache(self.run, k, right.i, right.j, accounts, users):
                 return found
         if named := early.wrong_by_name():
@@ -140,12 +162,15 @@ class Locator:
         wrong = [row for row in rows if not before.takes(early.sides[row], alpha)] or rows[::-1]
         store = last_stores[wrong[0]]
         whole = working(self.run, before, right, step.began, store.event, alpha)
-        origin = (whole.origin(store.event, wrong) or store).event
+        stored = Value("alpha", alpha[wrong[0]], store.event, store.time)
+        returned = copies(stored, lambda word: word == "return")[-1]
+        formula = returned if returned.event.statement.computes else store
+        origin = (whole.origin(store.event, wrong) or formula).event
         if (peak := whole.wrong_peak()) and (
             peak.event.statement.computes or origin is store.event
         ):
             origin = peak.event
-        if reads_other_errors(self.run, k, right, origin):
+        if is_feasible and reads_other_errors(self.run, k, right, origin):
             return None
         if origin is not store.event:
             text = f"The wrong value arises here, and line {store.event.statement.line} stores it."

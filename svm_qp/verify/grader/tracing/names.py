@@ -7,7 +7,7 @@ ALPHA_NAME = re.compile(
     r"alph|alfa|α|lagr|lamb|lmb|^a$|^a_?(vec|arr|list)|^multipliers$", re.IGNORECASE
 )
 GRAM = re.compile(r"_*(k|gram|kern[a-z]*)(_?(mat[a-z]*|cache|values))?_*", re.IGNORECASE)
-KERNEL_VALUE = re.compile(r"k_?[ij12]{2}", re.IGNORECASE)
+KERNEL_VALUE = re.compile(r"k_?(?P<first>[ij12])(?P<second>[ij12])", re.IGNORECASE)
 NEW_ALPHA = re.compile(r"(?!.*(diff|delta|sum|step|change))(a_?[ij12]|alph|new)", re.IGNORECASE)
 THRESHOLD = re.compile(
     r"_*((new|old)_?)?(b|bias|thresh(old)?|theta_?0(_hat)?)(_?([12ijmn]|i[12]|one|two|new|old))*_*",
@@ -20,6 +20,7 @@ ENDS = [
 ERROR = re.compile(r"e(rr(or)?)?_?([ij12]|i[12])", re.IGNORECASE)
 RANDOM = re.compile(r"rand|rng|choice|shuffle|permut", re.IGNORECASE)
 ERRORS_NAME = re.compile(r"_*(e|err[a-z]*)(_?(cache|dict|list|vec\w*))?_*", re.IGNORECASE)
+WEIGHTS = re.compile(r"_*(w|weights?|theta)(_?(hat|vec\w*))?_*", re.IGNORECASE)
 FEATURES_NAME = re.compile(r"_*(w|weight|theta|beta|coef|x)(s|_?[\dij]|_\w+)?_*", re.IGNORECASE)
 """With as many features as rows, a point or w looks like an array over the rows."""
 

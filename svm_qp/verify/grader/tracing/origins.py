@@ -53,7 +53,13 @@ def wrong_gram(problem: Problem, values: list[Value], tol: float) -> Value | Non
         own, allowed = np.asarray(value.content, dtype=float), tol * np.abs(K).max()
         wrong = np.abs(np.abs(own) - np.abs(K)) > allowed
         if len(set(own[wrong])) > 1 and np.abs(curvatures(own) - curvatures(K)).max() > allowed:
-            return copies(value)[-1]
+            made = copies(value)[-1]
+            # What is no entry of K at all does not come of asking for the wrong rows.
+            entries = (
+                v for v in values if v.is_number and v.event.statement is made.event.statement
+            )
+            strange = (v for v in entries if np.abs(np.abs(K) - abs(v.content)).min() > allowed)
+            return copies(next(strange, made))[-1]
     return None
 
 
@@ -72,6 +78,14 @@ def wrong_C(problem: Problem, events: list[Event]) -> Value | None:
 def is_b(value: Value) -> bool:
     """It is a number that is named as b."""
     return value.is_number and bool(THRESHOLD.fullmatch(last_word(value.name)))
+
+
+def without_b(score: Value) -> Value:
+    """The sum in an f, if b is added to it by a statement of its own."""
+    match sorted(score.event.sources, key=is_b):
+        case [total, b] if is_b(b) and isinstance(total.content, float) and not is_b(total):
+            return copies(total)[-1]
+    return score
 
 
 def score_in(error: Value) -> Value | None:

@@ -34,9 +34,12 @@ def place(code: Any, line: int, quantity: str, message: str) -> Location:
 def working(
     run: Run, before: Iterate, right: PairStep, began: int, user: Event, alpha: Array
 ) -> Working:
-    """The numbers that were stored from a time until an event had run."""
+    """The numbers that were stored from a time until an event had run, and its arguments."""
     ended = user.after.time if user.after else user.time + 1
-    return Working(before, right, run.recorder.between(began, ended), user, alpha)
+    caller = user.call.caller
+    given = [v for v in caller.sources if v.event.call is caller.call] if caller else []
+    earlier = [value for value in given if value.time <= began]
+    return Working(before, right, earlier + run.recorder.between(began, ended), user, alpha)
 
 
 def dust_store(run: Run, rows: set[int], effect: str) -> Location | None:

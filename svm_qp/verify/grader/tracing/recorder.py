@@ -1,6 +1,7 @@
 """Record a call line by line: each value that is stored, and the values that it came from.
 
-It knows nothing of SMO, except that an array with a number for each row is worth watching.
+It knows nothing of SMO, except that an array with a number for each row or feature is worth
+watching.
 """
 
 import sys
@@ -97,18 +98,20 @@ class Recorder:
     Attributes:
         values: everything that was stored or returned, in order.
         vectors: for each array over the rows, its contents after each change.
+        features: the same for each array over the features.
         shifted: each view that was read after its number had changed, with the reader.
         error: what the function raised.
         is_whole: it returned.
     """
 
-    def __init__(self, n: int) -> None:
-        self.n = n
+    def __init__(self, shape: tuple[int, ...], most: int | None = None) -> None:
+        (self.n, self.d), self._most = shape, most or MOST_EVENTS
         self.error: Exception | None = None
         self.is_whole = False
         self.events: list[Event] = []
         self.values: list[Value] = []
         self.vectors: dict[str, list[Value]] = {}
+        self.features: dict[str, list[Value]] = {}
         self.shifted: list[tuple[Value, Event]] = []
         self.statements = cache(_own_statements)
         self._watched: dict[str, Any] = {}
@@ -176,7 +179,7 @@ class Recorder:
 
     def _begin(self, call: Call, statement: Statement, frame: FrameType) -> None:
         now = len(self.events)
-        if now >= MOST_EVENTS:
+        if now >= self._most:
             raise CutOff
         sources = [v for name in statement.reads for v in self._scope(call, name).get(name, ())]
         scope = dict(call.scope) if statement.jumps or statement.indices else None
@@ -217,7 +220,7 @@ class Recorder:
         """Keep an eye on an array, and say whether it is new."""
         key = name if _is_shared(call, name) else f"{call.code.co_name}.{name}"
         fits = isinstance(stored, list | dict) or (
-            isinstance(stored, np.ndarray) and stored.size == self.n
+            isinstance(stored, np.ndarray) and stored.size in (self.n, self.d)
         )
         if not fits or self._watched.get(key) is stored:
             return False
@@ -226,15 +229,16 @@ class Recorder:
 
     def _note_changes(self, event: Event) -> None:
         for key, array in self._watched.items():
-            if not isinstance(array, np.ndarray) and len(array) != self.n:
+            if not isinstance(array, np.ndarray) and len(array) not in (self.n, self.d):
                 continue
             array = self._in_row_order(array)
             state = array.tobytes() if isinstance(array, np.ndarray) else tuple(map(id, array))
             if state != self._seen.get(key, (None,))[0]:
                 self._seen[key] = state, array.copy()  # the copy keeps a list's ids in use
-                history, vector = self.vectors.setdefault(key, []), self._vector(array)
-                if vector is not None and not (history and same(history[-1].content, vector)):
-                    history.append(Value(key, vector, event, len(self.events)))
+                for size, histories in ((self.n, self.vectors), (self.d, self.features)):
+                    history, vector = histories.setdefault(key, []), self._vector(array, size)
+                    if vector is not None and not (history and same(history[-1].content, vector)):
+                        history.append(Value(key, vector, event, len(self.events)))
 
     def _contents(self, stored: Any) -> list[Any]:
         if stored is None:
@@ -247,13 +251,13 @@ class Recorder:
             stored = stored.item() if stored.size == 1 else stored
         if isinstance(stored, Real) and not isinstance(stored, bool):
             return [int(stored) if isinstance(stored, int | np.integer) else float(stored)]
-        return [] if (vector := self._vector(stored)) is None else [vector]
+        return [] if (vector := self._vector(stored, self.n)) is None else [vector]
 
-    def _vector(self, stored: Any) -> Array | None:
+    def _vector(self, stored: Any, size: int) -> Array | None:
         stored = self._in_row_order(stored)
         if isinstance(stored, list | np.ndarray) and getattr(stored, "dtype", None) != np.bool_:
             with suppress(TypeError, ValueError, OverflowError):
-                if (vector := np.array(stored, dtype=float).ravel()).size == self.n:
+                if (vector := np.array(stored, dtype=float).ravel()).size == size:
                     return vector
         return None
 

@@ -117,7 +117,8 @@ def _describe(node: ast.stmt, statement: Statement, tests: list[str]) -> None:
         statement.plain = not updates and not any(isinstance(p, ast.Call) for p in parts)
         statement.plain &= not statement.computes
         statement.constant = all(isinstance(part, ast.Constant) for part in parts)
-        if isinstance(node, ast.AugAssign) and statement.constant:  # a count
+        is_total = isinstance(getattr(node, "target", None), ast.Name)
+        if isinstance(node, ast.AugAssign) and (statement.constant or is_total):  # or a count
             statement.reads += _names(node.target)
         statement.negates = not updates and any(isinstance(p, ast.UnaryOp) for p in parts)
     if statement.plain or (statement.jumps and value is None):  # its test is what chose it

@@ -59,6 +59,8 @@ def _check(step: Step, b: Value) -> Location | None:
             held, origin = sign * (error - before[row]), copies(E)[-1]
             is_computed = E.is_number and origin.event.statement.computes
             if not (is_computed and (close(held, 0) or close(held, -old[0]))):
+                if close(sign * (error - before[rows.sum() - row]), old[0]):
+                    continue  # it is the other row's error
                 return None  # the formula is right, for an error that is not
             how = "leaves out b" if close(held, 0) else "has b with the wrong sign"
             text = f"This {how}, for the update of b on line {b.event.statement.line}."

@@ -8,7 +8,7 @@ import numpy as np
 from ...._support.arrays import Array
 from ...steps.pair import Iterate, PairStep
 from .names import ENDS, ERROR, KERNEL_VALUE, NEW_ALPHA, last_word
-from .origins import ancestry, copies, is_b, score_in
+from .origins import ancestry, copies, is_b, score_in, without_b
 from .recorder import Event, Value, same
 
 
@@ -63,12 +63,13 @@ class Working:
         self.towards_step += [1, math.inf]
 
     def wrong_by_name(self) -> tuple[str, Value] | None:
-        """A wrong value in a variable with one of the books' names: K12, E1, eta, L or H."""
+        """A wrong value in a variable with one of the books' names: s, K12, E1, eta, L or H."""
         right, named = self.right, self.named
-        either = [*self.gram, right.eta]  # some call eta k_ij
-        for name, value in named.items():
-            if KERNEL_VALUE.fullmatch(name) and not self._among(value, either):
-                return "K", copies(value)[-1]
+        s, y = named.get("s"), self.before.problem.y
+        if s and s.content == -y[right.i] * y[right.j] and not self._is_balanced:
+            return "s", s
+        if value := self._wrong_kernel_value():
+            return "K", value
         errors = [value for name, value in named.items() if ERROR.fullmatch(name)]
         own = [value for value in errors if value.event.call.code in self.calls]
         used = [value for value in errors if any(value in q.event.sources for q in self.quotients)]
@@ -85,6 +86,24 @@ class Working:
             return ("K", copies(wrong[0])[-1]) if wrong else ("eta", eta)
         L, H = (min(filter(end.fullmatch, named), key=len, default=None) for end in ENDS)
         return self._wrong_end(named[L], named[H]) if L and H else None
+
+    def _wrong_kernel_value(self) -> Value | None:
+        """K11 and K22 are the two on the diagonal, in either order. A K12 alone may be eta."""
+        diagonal = [self.gram[0], self.gram[3]]
+        matches = [*filter(None, map(KERNEL_VALUE.fullmatch, self.named))]
+        for match in matches:
+            value = self.named[match.string]
+            if match["first"] != match["second"]:
+                if self._among(value, [self.gram[1], *[self.right.eta] * (len(matches) == 1)]):
+                    continue
+            elif own := [k for k, K in enumerate(diagonal) if self._close(value.content, K)]:
+                diagonal = [diagonal[own[0] - 1]]
+                continue
+            # Another entry of K comes of asking for the wrong rows, unless it asked for both.
+            asked = {v.content for v in value.event.sources if isinstance(v.content, int)}
+            is_for_both = match["first"] != match["second"] and asked >= {*self.sides}
+            return value if self._among(value, self.gram) and not is_for_both else copies(value)[-1]
+        return None
 
     def wrong_peak(self) -> Value | None:
         """The first formula that divides by eta, if it gives neither the step nor its end."""
@@ -249,8 +268,8 @@ class Working:
         E, f = self.before.E, self.before.E + self.before.problem.y
         scores = [*filter(None, map(score_in, errors))]
         if len(scores) == 2 and self._differ(scores, f[self.right.i] - f[self.right.j]):
-            return max(scores, key=lambda score: miss(score, f))
-        return max(errors, key=lambda error: (error.event.statement.constant, miss(error, E)))
+            return without_b(max(scores, key=lambda score: miss(score, f)))
+        return max(errors, key=lambda e: (e.event.statement.constant, miss(e, E), e.time))
 
     def _among(self, value: Value, numbers: Iterable[float]) -> bool:
         return any(self._close(abs(value.content), abs(number)) for number in numbers)

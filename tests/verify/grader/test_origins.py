@@ -1,0 +1,119 @@
+"""A wrong value is followed back to where it was made: into helpers, sums and w."""
+
+import pytest
+
+from tests.verify.grader.faulty import SIMPLIFIED, edited, line_of, lines_named
+
+RANDOM = slice(11, 18)
+F = "return self.K[k] @ (self.__alpha * self.y) + self.b"
+CURVATURE = "curvature = K[i, i] + K[j, j] - 2 * K[i, j]"
+PARTNER = "new_i = ai + y[i] * y[j] * (aj - new_j)"
+STORED = "self.__alpha[j] = new_j"
+FITTING = "while any("
+ENTRIES = """k11 = self.inner(i, i)
+        k12 = self.inner(i, j)
+        k22 = self.inner(j, j)
+        curvature = k11 + k22 - 2 * k12"""
+HELPERS = """
+    def inner(self, i, j):
+        return self.X[i] @ self.X[j]
+
+    def weights(self):
+        total = (self.__alpha * self.y) @ self.X
+        return total
+
+    def add(self, w, change):
+        for k in range(len(w)):
+            w[k] += change[k]
+
+    def partner(self, ai, sign, change):
+        return ai - sign * change
+"""
+RIGHT = edited(
+    (FITTING, f"self.X, self.w = X, np.zeros(X.shape[1])\n        {FITTING}"),
+    text=SIMPLIFIED + HELPERS,
+)
+BY_ENTRIES = [(CURVATURE, ENTRIES)]
+BY_GRAM = [
+    (
+        FITTING,
+        f"""for i, j in np.ndindex(self.K.shape):
+            self.K[i, j] = self.inner(i, j)
+        {FITTING}""",
+    )
+]
+BY_SUM = [
+    (
+        F,
+        """total = 0.0
+        for t in range(len(self.y)):
+            total += self.__alpha[t] * self.y[t] * self.K[k, t]
+        total += self.b
+        return total""",
+    )
+]
+BY_S = [(PARTNER, "s = y[i] * y[j]\n        new_i = ai + s * (aj - new_j)")]
+BY_HELPER = [
+    ("self.__alpha[i] = new_i", "self.__alpha[i] = self.partner(ai, y[i] * y[j], new_j - aj)")
+]
+CHANGE = "y[i] * (new_i - ai) * self.X[i] + y[j] * (new_j - aj) * self.X[j]"
+
+
+def by_w(update):
+    return [(F, "return self.w @ self.X[k] + self.b"), (STORED, f"{STORED}\n        {update}")]
+
+
+@pytest.mark.parametrize(
+    ("style", "right", "wrong", "quantity"),
+    [
+        (BY_ENTRIES, "k12 = self.inner(i, j)", "k12 = self.inner(i, i)", "K"),
+        (BY_ENTRIES, "k22 = self.inner(j, j)", "k22 = self.inner(i, i)", "K"),
+        (BY_ENTRIES, "k11 = self.inner(i, i)", "k11 = self.inner(i, j)", "K"),
+        (BY_ENTRIES, "self.X[i] @ self.X[j]", "self.X[i] @ self.X[i]", "K"),
+        (BY_GRAM, "self.X[i] @ self.X[j]", "self.X[i].sum() * self.X[j].sum()", "K"),
+        (BY_SUM, "self.y[t] * self.K[k, t]", "self.y[k] * self.K[k, t]", "E"),
+        (BY_S, "s = y[i] * y[j]", "s = y[i] * y[i]", "s"),
+        (BY_HELPER, "ai - sign * change", "ai - sign * change / 3", "equality"),
+        (by_w(f"self.w += {CHANGE}"), "aj) * self.X[j]", "aj) * self.X[j] / 2", "w"),
+        (by_w(f"self.add(self.w, {CHANGE})"), "aj) * self.X[j]", "aj) * self.X[j] / 2", "w"),
+        (by_w(f"dw = {CHANGE}\n        self.w += dw"), "i] + y[j] * (", "i] + 3 * y[j] * (", "w"),
+        (by_w("self.w = self.weights()"), "(self.__alpha * self.y) @", "self.__alpha @", "w"),
+        ([], "b2 = self.b - Ej", "b2 = self.b - Ei", "threshold"),
+        ([], "Ej = self.f(j) - y[j]", "Ej = self.f(j) - y[i]", "E"),
+    ],
+)
+def test_the_line_that_made_the_value_is_named(style, right, wrong, quantity, locations):
+    text = edited(*style, text=RIGHT)
+    # In the textbook problems, wrong numbers often equal other right ones.
+    found = locations(edited((right, wrong), text=text), "SVM", most=1, problems=RANDOM)
+    (first, *_) = filter(None, found)
+    assert (first.line, first.quantity) == (line_of(right, text), quantity), first.message
+
+
+def test_a_right_w_is_not_blamed_for_a_wrong_step(locations):
+    text = edited(*by_w(f"self.w += {CHANGE}"), ("- 2 * K[i, j]", "- K[i, j]"), text=RIGHT)
+    assert lines_named(locations(text, "SVM", in_b=False)) == {line_of("curvature =", text)}
+
+
+def test_a_w_that_no_step_reads_is_not_blamed(locations):
+    unread = STORED, f"{STORED}\n        self.w = self.w + 1"
+    text = edited(unread, ("- 2 * K[i, j]", "- K[i, j]"), text=RIGHT)
+    assert lines_named(locations(text, "SVM", in_b=False)) == {line_of("curvature =", text)}
+
+
+def test_a_wrong_value_that_is_passed_to_the_step_is_named(locations):
+    text = edited(
+        ("self.step(i, j) for", "self.attempt(i, j) for"),
+        (
+            "def step(self, i, j):",
+            """def attempt(self, i, j):
+        eta = self.K[i, i] + self.K[j, j] - self.K[i, j]
+        return self.step(i, j, eta)
+
+    def step(self, i, j, eta):""",
+        ),
+        (CURVATURE, "pass"),
+        ("/ curvature", "/ eta"),
+        text=RIGHT,
+    )
+    assert lines_named(locations(text, "SVM", in_b=False)) == {line_of("eta = self.K", text)}
