@@ -157,6 +157,12 @@ def test_an_edit_that_only_prolongs_the_run_is_no_mend(located):
     assert grade.location.quantity in ("exit", "partner") and not grade.location.edit
 
 
+def test_a_solver_that_never_steps_has_no_run_to_prolong_and_gets_every_edit(located):
+    right = "r = self.y[j] * self.errors[j]"
+    text = faulty.edited((right, "r = self.alpha[j] * self.errors[j]"), text=faulty.PLATT)
+    assert located(text, time_limit=1).location.line == line_of(right, faulty.PLATT)
+
+
 def test_a_solver_that_idles_at_the_optimum_is_not_waited_for(solver):
     idler = solver(("range(2000)", "iter(int, 1)"), ("break", "continue"))
     problem = sq.SoftMargin([[0, 0], [2, 1]], [-1, 1], C=10)

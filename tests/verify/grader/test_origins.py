@@ -117,3 +117,17 @@ def test_a_wrong_value_that_is_passed_to_the_step_is_named(locations):
         text=RIGHT,
     )
     assert lines_named(locations(text, "SVM", in_b=False)) == {line_of("eta = self.K", text)}
+
+
+def test_a_cache_that_a_comprehension_fills_is_followed_into_f(locations):
+    refill = "self.E = [self.error(k) for k in range(len(y))]"
+    text = edited(
+        (FITTING, f"{refill}\n        {FITTING}"),
+        (STORED, f"{STORED}\n        {refill}"),
+        ("Ei = self.f(i) - y[i]", "Ei = self.E[i]"),
+        ("Ej = self.f(j) - y[j]", "Ej = self.E[j]"),
+        ("(self.__alpha * self.y) + self.b", "self.__alpha + self.b"),
+        text=RIGHT + "\n    def error(self, k):\n        return self.f(k) - self.y[k]\n",
+    )
+    found = locations(text, "SVM", in_b=False, problems=RANDOM)
+    assert lines_named(found) == {line_of("self.__alpha + self.b", text)}

@@ -19,7 +19,7 @@ FARTHEST = 6.0
 """The remoteness of a statement that does not feed the suspect one."""
 
 FOR_AN_ENDING = reversal, surplus
-"""If every step was right, only these are tried, and only in formulas: odd edits prolong a run."""
+"""After steps that were all right, only these are tried, in formulas. Odd edits prolong a run."""
 
 
 class Lead:
@@ -29,7 +29,7 @@ class Lead:
         self._example, self._suspect, self._tol, self._seed = locator.problem, suspect, tol, seed
         events, self._kinds = locator.events_until_wrong, [*KINDS]
         remoteness = _remoteness(events, suspect)
-        if suspect and locator.steps:
+        if suspect and locator.steps and locator.run.steps:
             events = [e for e in events if e.statement.computes and not e.statement.constant]
             self._kinds = [*FOR_AN_ENDING]
         # In the order that they store, so a function's lines come before its call.

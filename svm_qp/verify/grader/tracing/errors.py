@@ -102,10 +102,15 @@ def _behind(run: Run, store: Value, k: int, text: str) -> Location:
         origin = store
     if k and store.time <= run.steps[k - 1].stores[0].event.time and not statement.constant:
         return at(origin.event, "E", f"{text} It was last set here, before alpha changed.")
-    if origin.is_number and (score := score_in(origin)):  # if y was rightly taken, f was wrong
-        rows = store.content != value_at(history, store.time - 1).content
-        if np.isclose(score.content - origin.content, run.problem.y[rows]).any():
-            origin = score
+    rows = store.content != value_at(history, store.time - 1).content
+    if k and not (is_element or statement.computes):  # a comprehension may call for each row
+        returned = [v for v in store.event.sources if v.name == "return" and v.is_number]
+        if same(np.array([v.content for v in returned]), store.content):
+            miss = store.content - run.iterates[k].E
+            origin = copies(returned[np.abs(miss - np.median(miss)).argmax()])[-1]
+    score = score_in(origin) if origin.is_number else None
+    if score and np.isclose(score.content - origin.content, run.problem.y[rows]).any():
+        origin = score  # the label was rightly taken from an f that was wrong
     return at(origin.event, "E", f"{text} This line left it so.")
 
 
