@@ -81,8 +81,8 @@ def _suboptimal(report: KKTReport, b: float) -> Symptom:
 
     low, high = answer.b_interval
     pinned = high - low <= limit * report.rho
-    needed = f"= {report.b:.6g}" if pinned else f"in [{low + 0.0:.6g}, {high + 0.0:.6g}]"
-    text = f"It gave b = {b:.6g}, but these alphas need b {needed}."
+    needed = f"= {report.b:z.6g}" if pinned else f"in [{low:z.6g}, {high:z.6g}]"
+    text = f"It gave b = {b:z.6g}, but these alphas need b {needed}."
     if check(problem, alpha, -b, limit).ok:  # in a wide interval that may be chance
         fault, hint = (Fault.B_SIGN, None) if pinned else (Fault.B_OUTSIDE, "mirrored")
         return Symptom(fault, text, hint=hint, optimal=True)
@@ -109,7 +109,7 @@ def _early_stop(report: KKTReport, violation: Array) -> Symptom:
         Fault.STOPPED_EARLY,
         f"The answer is feasible, but rows {first} and {second} still violate the KKT conditions "
         f"by {violation[i, j]:.3g}. One more step on that pair would raise the dual objective, "
-        f"{report.dual_objective + 0.0:.6g}, by {gain[i, j]:.3g}.",
+        f"{report.dual_objective:z.6g}, by {gain[i, j]:.3g}.",
         (first, second),
         float(gain[i, j]),
     )

@@ -157,6 +157,24 @@ def test_an_edit_that_only_prolongs_the_run_is_no_mend(located):
     assert grade.location.quantity in ("exit", "partner") and not grade.location.edit
 
 
+def test_old_alphas_that_are_no_copy_are_named_though_every_step_is_right(located):
+    sweeps = """while True:
+            last = self.__alpha
+            for i in range(len(y)):
+                self.examine(i)
+            if np.abs(self.__alpha - last).max() < 1e-9:
+                break"""
+    loop = "while any([self.examine(i) for i in range(len(y))]):\n            pass"
+    text = faulty.edited((loop, sweeps), text=faulty.SIMPLIFIED)
+    location = located(text).location
+    assert location.line == line_of("last = ", text) and location.edit.endswith("alpha.copy()")
+
+
+def test_a_b_of_zero_is_shown_without_a_sign(located):
+    text = faulty.edited(("self.b = -ends / 2", "self.b = -abs(ends - ends)"), text=LINEAR)
+    assert located(text, edit_time=0).location.message == "b gets its value here: 0."
+
+
 def test_a_solver_that_never_steps_has_no_run_to_prolong_and_gets_every_edit(located):
     right = "r = self.y[j] * self.errors[j]"
     text = faulty.edited((right, "r = self.alpha[j] * self.errors[j]"), text=faulty.PLATT)

@@ -78,7 +78,12 @@ def surplus(node: Any, parent: Any, _: Operands) -> Edits:
         yield 5, ast.Pass() if _field(node.value, "value") == 0 else added
         if is_operand(node.value):
             yield 5, _with(node, value=ast.Constant(0))
-            yield 5, _with(node, value=parsed(f"{ast.unparse(node.value)}.copy()"))
+
+
+def alias(node: Any, parent: Any, _: Operands) -> Edits:
+    """A copy of an array, in place of a second name for it."""
+    if isinstance(node, ast.Assign) and is_operand(node.value):
+        yield 5, _with(node, value=parsed(f"{ast.unparse(node.value)}.copy()"))
 
 
 def mix_up(node: Any, parent: Any, operands: Operands) -> Edits:
@@ -120,7 +125,7 @@ def omission(node: Any, parent: Any, operands: Operands) -> Edits:
                 yield cost, ast.BinOp(node, op(), parsed(text))
 
 
-KINDS: dict[Kind, float] = {reversal: 1, surplus: 3, mix_up: 1, omission: 2}
+KINDS: dict[Kind, float] = {reversal: 1, surplus: 3, alias: 5, mix_up: 1, omission: 2}
 """Each with its least cost."""
 
 

@@ -10,7 +10,8 @@ from ..tracing.locate import Locator
 from ..tracing.names import last_word
 from ..tracing.places import place
 from ..tracing.recorder import Event
-from .edits import KINDS, reversal, surplus
+from ..tracing.source import Statement
+from .edits import KINDS, Kind, alias, reversal, surplus
 from .experiment import Experiment, Solve
 from .patching import Line, sites
 from .search import Mend, Search
@@ -18,23 +19,20 @@ from .search import Mend, Search
 FARTHEST = 6.0
 """The remoteness of a statement that does not feed the suspect one."""
 
-FOR_AN_ENDING = reversal, surplus
-"""After steps that were all right, only these are tried, in formulas. Odd edits prolong a run."""
-
 
 class Lead:
     """What the search needs from a recording, which is too large to keep."""
 
     def __init__(self, locator: Locator, suspect: Location | None, tol: float, seed: int) -> None:
         self._example, self._suspect, self._tol, self._seed = locator.problem, suspect, tol, seed
-        events, self._kinds = locator.events_until_wrong, [*KINDS]
+        events = locator.events_until_wrong
         remoteness = _remoteness(events, suspect)
-        if suspect and locator.steps and locator.run.steps:
-            events = [e for e in events if e.statement.computes and not e.statement.constant]
-            self._kinds = [*FOR_AN_ENDING]
+        is_ending = suspect and locator.steps and locator.run.steps
+        self._kinds = {
+            _line(e): _for_an_ending(e.statement) if is_ending else [*KINDS] for e in events
+        }
         # In the order that they store, so a function's lines come before its call.
-        ran = dict.fromkeys(map(_line, events))
-        stored = (_line(value.event) for value in locator.recorder.values)
+        stored, ran = (_line(value.event) for value in locator.recorder.values), self._kinds
         self._lines = {line: remoteness[line] for line in (*stored, *ran) if line in ran}
         self._alpha = next((last_word(value.name) for value in locator.run.history), "alpha")
         self._with_b = locator.symptom.optimal
@@ -43,6 +41,7 @@ class Lead:
         """The line where one edit mends the solver, if that is found within these seconds."""
         example, lines = self._example, self._lines
         found = {site: lines[site.code, site.node.lineno] for site in sites([*lines])}
+        kinds = {site: self._kinds[site.code, site.node.lineno] for site in found}
         experiment = Experiment(solve, self._alpha, self._with_b, self._tol)
         search = Search(experiment, example, found, seconds)
         problems = small_problems(self._seed, example.form)
@@ -50,8 +49,13 @@ class Lead:
             if not (fails_often := search.draw(problems)) and not experiment.with_b:
                 experiment.with_b = True  # a wrong b spoils the alphas only now and then
                 fails_often = search.draw(problems)
-            mends = search.mends(self._kinds) if fails_often else []
+            mends = search.mends(kinds) if fails_often else []
         return _location(mends, search, self._suspect) if mends else None
+
+
+def _for_an_ending(statement: Statement) -> list[Kind]:
+    """The edits that are tried after steps that were all right. Odd ones prolong a run."""
+    return [reversal, surplus] if statement.computes and not statement.constant else [alias]
 
 
 def _location(mends: list[Mend], search: Search, suspect: Location | None) -> Location:

@@ -114,8 +114,8 @@ class Search:
         self.failed.sort(key=lambda problem: problem.n)
         return len(self.failed) >= FEWEST_FAILURES
 
-    def mends(self, kinds: list[Kind]) -> list[Mend]:
-        """The best first."""
+    def mends(self, kinds: dict[Site, list[Kind]]) -> list[Mend]:
+        """The best first, of these kinds of edit to each site."""
         first = max(FIRST_PACE, 2 * median(self.passed.values() or [0]))
         found, again = list[Mend](), list[_Edit]()
         for edit in _cheapest_first(self.sites, again, kinds):
@@ -184,12 +184,12 @@ def steps_rightly(run: Run, most: int | None = None) -> bool:
 
 
 def _cheapest_first(
-    sites: dict[Site, float], queue: list[_Edit], kinds: list[Kind]
+    sites: dict[Site, float], queue: list[_Edit], kinds: dict[Site, list[Kind]]
 ) -> Iterator[_Edit]:
     """Each kind of edit waits in the queue at its least cost, and is worked out in its turn."""
     numbers, seen = count(), {(site, ast.unparse(site.node), 0) for site in sites}
     for site, remoteness in sites.items():
-        for kind in kinds:
+        for kind in kinds[site]:
             heappush(queue, _Edit(remoteness * KINDS[kind], next(numbers), site, kind))
     while queue:
         site = (edit := heappop(queue)).site

@@ -72,7 +72,9 @@ def spoiled_cache(
                 )
                 if store := _store(run, cache, last, [i, j]):
                     name, true = last_word(store.name), iterates[k].E[i] - iterates[k].E[j]
-                    text = f"The cache {name} gave E[{i}] - E[{j}] = {cached:.6g}, not {true:.6g}."
+                    text = (
+                        f"The cache {name} gave E[{i}] - E[{j}] = {cached:z.6g}, not {true:z.6g}."
+                    )
                     text += f" That dates from step {last}." * (last < k)
                     found.append((store, last, text))
                 break

@@ -214,7 +214,7 @@ class Locator:
         statement = chain[-1].event.statement
         if statement.plain and not (statement.constant or chain[-1].event.sources):
             return None  # it came from code that was not traced
-        return at(chain[-1].event, "b", f"b gets its value here: {b:.6g}.")
+        return at(chain[-1].event, "b", f"b gets its value here: {b:z.6g}.")
 
     def _returned_alpha(self) -> Location | None:
         chain = self._chain(self.alpha)

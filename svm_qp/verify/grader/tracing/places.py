@@ -22,7 +22,7 @@ def at(event: Event, quantity: str, message: str) -> Location:
 
 def wrong_value(quantity: str, value: Value) -> Location:
     """The line that stored a wrong number."""
-    return at(value.event, quantity, f"{quantity} is wrong here: {value.content:.6g}.")
+    return at(value.event, quantity, f"{quantity} is wrong here: {value.content:z.6g}.")
 
 
 def place(code: Any, line: int, quantity: str, message: str) -> Location:

@@ -67,7 +67,7 @@ def _check(step: Step, b: Value) -> Location | None:
             return at((score_in(origin) or origin).event, "E", text)
     i, j = rows
     text = (
-        f"This gives {b.content:.6g}. Row {i} is on its margin at b = {-after[i]:.6g}, and row {j} "
-        f"at b = {-after[j]:.6g}."
+        f"This gives {b.content:z.6g}. Row {i} is on its margin at b = {-after[i]:z.6g}, and "
+        f"row {j} at b = {-after[j]:z.6g}."
     )
     return at(b.event, "threshold", text)
