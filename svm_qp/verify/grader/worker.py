@@ -170,7 +170,7 @@ def _trace(solver: Callable[..., Any], request: Request) -> dict[str, Any]:
     from .mending.mend import Lead
     from .tracing.locate import Locator
 
-    if "late" in reply and request.trace == Fault.STOPPED_EARLY:
+    if "late" in reply and request.trace in (Fault.STOPPED_EARLY, Fault.B_OUTSIDE, Fault.B_SIGN):
         # If alpha never moves again, then the rest of the run has nothing more to show.
         whole = _call(solver, request, UNRECORDED_SECONDS)
         ends = (history[-1] for history in recorder.vectors.values() if history)

@@ -31,7 +31,7 @@ def locations(tmp_path, monkeypatch):
                     symptom = diagnose(problem, alpha, b, 1e-3)
                 except recorder.CutOff:
                     symptom = Symptom(Fault.HANG, "")
-                except (ValueError, TypeError, IndexError):
+                except (ValueError, TypeError, IndexError, SystemExit):
                     symptom = Symptom(Fault.CRASH, "")
                 if symptom and (in_b or not symptom.optimal):
                     found.append(Locator(problem, record, symptom, alpha, b, 1e-3).locate())

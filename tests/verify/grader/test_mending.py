@@ -11,7 +11,7 @@ from svm_qp.verify.grader.calling import Attributes, solve
 from svm_qp.verify.grader.mending.edits import KINDS, edited
 from svm_qp.verify.grader.mending.experiment import Experiment
 from svm_qp.verify.grader.mending.operands import Operands, uses_in
-from svm_qp.verify.grader.mending.search import FEWEST_PROBLEMS, steps_rightly
+from svm_qp.verify.grader.mending.search import FEWEST_PROBLEMS, Mend, steps_rightly
 from tests.verify.grader import faulty
 from tests.verify.grader.faulty import line_of
 
@@ -119,7 +119,20 @@ def test_of_two_lines_that_disagree_one_is_named_and_the_other_given(located):
     )
     location = located(text, time_limit=1).location
     assert location.edit == "self.alpha[j] += change"
-    assert f"line {line_of('change =', text)}, in fit does as well" in location.message
+    assert f"line {line_of('change =', text)}, in fit does about as well" in location.message
+
+
+@pytest.mark.parametrize(
+    ("flaws", "site", "is_rival"),
+    [
+        ((0, 1), "other", True),
+        ((0, 2), "other", False),
+        ((1, 0), "other", False),
+        ((0, 0), "own", False),
+    ],
+)
+def test_one_more_wrong_answer_does_not_rule_out_another_line(flaws, site, is_rival):
+    assert Mend(flaws, 1, 1, site, "", 0).rivals(Mend((0, 0), 1, 0, "own", "", 0)) == is_rival
 
 
 def test_an_edit_that_leaves_a_wrong_value_loses_to_one_that_leaves_none(located):

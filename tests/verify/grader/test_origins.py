@@ -131,3 +131,56 @@ def test_a_cache_that_a_comprehension_fills_is_followed_into_f(locations):
     )
     found = locations(text, "SVM", in_b=False, problems=RANDOM)
     assert lines_named(found) == {line_of("self.__alpha + self.b", text)}
+
+
+def test_an_error_that_is_kept_across_steps_is_named(locations):
+    text = """
+import numpy as np
+
+def f(K, beta):
+    return K @ beta
+
+def solve(X, y, C, kernel):
+    K, alpha = kernel(X, X), np.zeros(len(y))
+    for i in range(len(y)):
+        Ei = f(K[i], alpha * y) - y[i]
+        for j in np.flatnonzero(y != y[i]):
+            Ej = f(K[j], alpha * y) - y[j]
+            step = y[j] * (Ei - Ej) / (K[i, i] + K[j, j] - 2 * K[i, j])
+            step = np.clip(step, -alpha[[i, j]].min(), C - alpha[[i, j]].max())
+            alpha[j] += step
+            alpha[i] += step
+    return alpha, 0.0
+"""
+    (first, *_) = filter(None, locations(text, in_b=False))
+    assert first.line == line_of("Ei = ", text) and "has changed alpha" in first.message
+
+
+def test_a_wrong_L_that_suits_the_other_alpha_is_not_put_down_to_H(locations):
+    text = """
+import numpy as np
+
+def solve(X, y, C, kernel):
+    K, alpha = kernel(X, X), np.array([0.1, 0.5, 0.6])
+    for i, j in [(0, 2)]:
+        E = K @ (alpha * y) - y
+        L = max(0, alpha[j] - alpha[j])
+        H = min(C, C + alpha[j] - alpha[i])
+        eta = K[i, i] + K[j, j] - 2 * K[i, j]
+        new = np.clip(alpha[j] + y[j] * (E[i] - E[j]) / eta, L, H)
+        alpha[i] += new - alpha[j]
+        alpha[j] = new
+    return alpha, 0.0
+"""
+    (found,) = locations(text, problems=slice(2, 3))
+    assert (found.line, found.quantity) == (line_of("L = ", text), "L")
+
+
+def test_a_b_that_is_made_afresh_from_each_row_is_checked(locations):
+    afresh = """beta = self.__alpha * y
+        b1 = y[i] - K[i] @ beta
+        b2 = y[i] - K[j] @ beta
+        self.b = (b1 + b2) / 2"""
+    text = edited((STORED, f"{STORED}\n        {afresh}"), text=SIMPLIFIED)
+    (first,) = locations(text, "SVM", problems=slice(1))
+    assert (first.line, first.quantity) == (line_of("b2 = y[i]", text), "threshold")

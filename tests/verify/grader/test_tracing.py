@@ -612,3 +612,24 @@ def test_a_run_that_idles_past_the_end_of_the_recording_still_gets_its_line(tmp_
     )
     grade = sq.grade(f"{file}:solve", problem="five-points", shrink_time=0, edit_time=0)
     assert (grade.location.line, grade.location.quantity) == (line_of("continue", text), "skip")
+
+
+@pytest.mark.parametrize(("returned", "is_named"), [("b", True), ("0 * b + 1", False)])
+def test_a_wrong_b_is_named_if_it_was_set_before_the_recording_ended(returned, is_named, tmp_path):
+    (file := tmp_path / "smo.py").write_text(
+        text := edited(
+            ("while True:", f"for _ in range({recorder.MOST_EVENTS // 5}):"),
+            ("break", "continue"),
+            ("        E += step", "        one = 1.0\n        b = step + 7\n        E += step"),
+            ("    b = -E[free].mean() if free.any() else -(E[i] + E[j]) / 2\n", ""),
+            ("return alpha, b", f"return alpha, {returned}"),
+        )
+    )
+    found = sq.grade(f"{file}:solve", problem="two-points", shrink_time=0, edit_time=0).location
+    assert (found and found.line) == (line_of("b = step", text) if is_named else None)
+
+
+def test_a_call_of_exit_is_named(locations):
+    text = edited(("break", "raise SystemExit"))
+    (first,) = locations(text, problems=slice(1))
+    assert (first.line, first.quantity) == (line_of("SystemExit", text), "exception")

@@ -70,10 +70,9 @@ def _location(mends: list[Mend], search: Search, suspect: Location | None) -> Lo
         location, text = suspect, f"{suspect.message} {text}"
     elif suspect:  # the edit may only make up for a fault there
         text += f" The fault first showed at {suspect}."
-    if rival := next((m for m in mends if m.flaws == best.flaws and m.site is not best.site), None):
-        text += (
-            f" An edit at {_place(rival)} does as well, so the two may disagree: {rival.statement}"
-        )
+    if rival := next((mend for mend in mends if mend.rivals(best)), None):
+        text += f" An edit at {_place(rival)} does about as well, so the two may disagree:"
+        text += f" {rival.statement}"
     return replace(location, message=text, edit=best.statement)
 
 

@@ -72,6 +72,11 @@ class Mend:
     statement: str = field(compare=False)
     left: int = field(compare=False)
 
+    def rivals(self, best: "Mend") -> bool:
+        """It edits another statement, and is no worse but for one answer, which may be chance."""
+        lines, answers = best.flaws
+        return self.site is not best.site and self.flaws <= (lines, answers + 1)
+
 
 @dataclass(order=True)
 class _Edit:

@@ -37,7 +37,7 @@ def _last_own(recorder: Recorder, frames: TracebackType | None) -> TracebackType
     return last
 
 
-def _unusable(event: Event, error: Exception, n: int) -> list[Value]:
+def _unusable(event: Event, error: BaseException, n: int) -> list[Value]:
     """What the event read that explains this exception."""
     if "NoneType" in str(error):
         return [value for value in event.sources if value.content is None]

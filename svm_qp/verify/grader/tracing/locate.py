@@ -16,7 +16,7 @@ from ..location import Location
 from .crashes import crash_site
 from .endings import Endings
 from .errors import reads_other_errors, spoiled_cache
-from .origins import copies, wrong_C, wrong_gram
+from .origins import copies, is_b, wrong_C, wrong_gram
 from .places import at, dust_store, working, wrong_value
 from .recorder import Event, Recorder, Value, same
 from .run import Run, Step
@@ -158,6 +158,9 @@ class Locator:
             if found := spoiled_cache(self.run, k, right.i, right.j, accounts, users):
                 return found
         if named := early.wrong_by_name():
+            moved = self.run.steps[k - 1].stores[0].event.time if k and named[0] == "E" else 0
+            if stale := next((e for e in early.errors_used if e.time <= moved), None):
+                return at(stale.event, "E", "This E is used again after a step has changed alpha.")
             return wrong_value(*named)
         wrong = [row for row in rows if not before.takes(early.sides[row], alpha)] or rows[::-1]
         store = last_stores[wrong[0]]
@@ -235,6 +238,8 @@ class Locator:
         values = [v for v in values if same(v.content, content)]
         top = [v for v in values if v.name == "return" and not v.event.call.caller]
         kept = top or [v for v in values if v.name.startswith(".")] or values
+        if not (self.recorder.is_whole or np.ndim(content)):  # other numbers may equal b by chance
+            kept = [*filter(is_b, kept)]
         return copies(kept[-1]) if kept else []
 
     def _stored(self, change: Value) -> Value:

@@ -9,6 +9,7 @@ from ...._support.arrays import Array
 from ...steps.pair import Iterate, PairStep
 from ...steps.rules import Quantity, dust_rows
 from ..location import Location
+from .names import ERROR
 from .origins import copies
 from .recorder import Event, Value
 from .run import Run, Step
@@ -34,11 +35,16 @@ def place(code: Any, line: int, quantity: str, message: str) -> Location:
 def working(
     run: Run, before: Iterate, right: PairStep, began: int, user: Event, alpha: Array
 ) -> Working:
-    """The numbers that were stored from a time until an event had run, and its arguments."""
+    """The numbers that were stored from a time until an event had run.
+
+    With them come its arguments, and any errors from before that time that were read in it.
+    """
     ended = user.after.time if user.after else user.time + 1
     caller = user.call.caller
     given = [v for v in caller.sources if v.event.call is caller.call] if caller else []
-    earlier = [value for value in given if value.time <= began]
+    read = (v for event in run.recorder.events[began:ended] for v in event.sources)
+    errors = [v for v in read if ERROR.fullmatch(v.name) and v.event.call is user.call]
+    earlier = [value for value in dict.fromkeys(given + errors) if value.time <= began]
     return Working(before, right, earlier + run.recorder.between(began, ended), user, alpha)
 
 

@@ -106,7 +106,7 @@ class Recorder:
 
     def __init__(self, shape: tuple[int, ...], most: int | None = None) -> None:
         (self.n, self.d), self._most = shape, most or MOST_EVENTS
-        self.error: Exception | None = None
+        self.error: BaseException | None = None
         self.is_whole = False
         self.events: list[Event] = []
         self.values: list[Value] = []
@@ -127,7 +127,7 @@ class Recorder:
         try:
             result, self.is_whole = function(), True
             return result
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             self.error = error
             raise
         finally:

@@ -24,9 +24,10 @@ def candidates_for(b: Value) -> list[Value]:
 
 def wrong_threshold(run: Run, values: Iterable[Value]) -> Location | None:
     """The first of these that is a step's formula for b and came out wrong, or the f behind it."""
-    for value in filter(_is_formula, values):
+    formulas = [*filter(_is_formula, values)]
+    for value in formulas:
         step = next((s for s in run.steps if s.began < value.time <= s.ended), None)
-        if step and (found := _check(step, value)):
+        if step and (found := _check(step, value, formulas)):
             return found
     return None
 
@@ -37,20 +38,27 @@ def _is_formula(value: Value) -> bool:
     return is_b(value) and statement.computes and is_long
 
 
-def _check(step: Step, b: Value) -> Location | None:
+def _check(step: Step, b: Value, formulas: list[Value]) -> Location | None:
     rows, before, after = moved_rows(step.before, step.after.alpha), step.before.E, step.after.E
 
     def close(x: float, y: float) -> bool:
         return abs(x - y) <= 2 * step.after.allowance_in_f
 
-    if len(rows) != 2 or any(close(abs(b.content), abs(after[row])) for row in rows):
+    def is_right(value: Value) -> bool:
+        is_own = step.began < value.time <= step.ended
+        return is_own and any(close(abs(value.content), abs(after[row])) for row in rows)
+
+    if len(rows) != 2 or is_right(b):
         return None
     sources = b.event.sources
     old = [value.content for value in sources if is_b(value)]
-    if not old:
+    if not (
+        old or any(is_right(twin) and not any(map(is_b, twin.event.sources)) for twin in formulas)
+    ):
         return None  # it may be the change in b
     named = [v for v in sources if is_error(v.name) and np.ndim(v.content) < 2]
-    for E, row, sign in product(named or [v for v in sources if v.is_number], rows, (1, -1)):
+    errors = named or [v for v in sources if v.is_number]
+    for E, row, sign in product(errors if old else (), rows, (1, -1)):
         error = E.content[row] if np.ndim(E.content) else E.content
         # With sign −1 the solver's b is Platt's threshold, which is subtracted.
         if error is not None and close(

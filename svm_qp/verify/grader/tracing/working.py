@@ -48,6 +48,9 @@ class Working:
         ]
         helpers_first = sorted(self.values, key=lambda value: value.event.call.code in calls)
         self.named = {last_word(value.name).lower(): value for value in helpers_first}
+        self.errors = [value for name, value in self.named.items() if ERROR.fullmatch(name)]
+        divided = {value for quotient in self.quotients for value in quotient.event.sources}
+        self.errors_used = [value for value in self.errors if value in divided]
         self.sides = {right.j: right, right.i: before.step(right.j, right.i)}
         rows, problem = np.array([right.i, right.j]), before.problem
         self.gram = self._shifted(problem.kernel(problem.X[rows]).ravel())
@@ -70,10 +73,8 @@ class Working:
             return "s", s
         if value := self._wrong_kernel_value():
             return "K", value
-        errors = [value for name, value in named.items() if ERROR.fullmatch(name)]
-        own = [value for value in errors if value.event.call.code in self.calls]
-        used = [value for value in errors if any(value in q.event.sources for q in self.quotients)]
-        pair = next((some for some in (used, own) if len(some) == 2), errors)
+        own = [value for value in self.errors if value.event.call.code in self.calls]
+        pair = next((some for some in (self.errors_used, own) if len(some) == 2), self.errors)
         errors = [copies(value)[-1] for value in pair]
         if len(errors) == 2 and self._differ(errors, right.slope):
             return "E", self.wrong_error(errors)
@@ -228,11 +229,13 @@ class Working:
     def _wrong_end(self, L: Value, H: Value) -> tuple[str, Value] | None:
         """L and H may be for either alpha or for the step, so only their distance is fixed."""
         narrower = not self._close(H.content - L.content, self.right.H - self.right.L)
-        # The alpha that is clipped is the one whose peak was worked out.
+        # The alpha that is clipped ends between them, and its peak was worked out.
         peaks = [r for v in self.values for r, s in self.sides.items() if self._is_peak(v, s)][:1]
+        between = [row for row in self.sides if L.content <= self.alpha[row] <= H.content]
+        clipped = between if narrower and len(between) == 1 else peaks or self.sides
         suspects = []
         for name, end in (("L", L), ("H", H)):
-            ends = {row: getattr(self.sides[row], name) for row in peaks or self.sides}
+            ends = {row: getattr(self.sides[row], name) for row in clipped}
             lands = [
                 row for row in ends if self.alpha[row] == end.content != self.before.alpha[row]
             ]
