@@ -65,7 +65,7 @@ def cell(value: Any) -> str:
     """A value as a table shows it: six significant digits, and a dash for None."""
     if value is None:
         return "-"
-    return f"{value + 0.0:.6g}" if isinstance(value, float) else printable(str(value))
+    return f"{value:z.6g}" if isinstance(value, float) else printable(str(value))
 
 
 def listing(values: Sequence[Any] | Any, most: int = 8) -> str:

@@ -43,7 +43,7 @@ class Trace(Report, tuple[Step, ...]):
     def blocks(self) -> Sequence[Block]:
         fields = ("E1", "E2", "L", "H", "eta", "unclipped", "clipped", "b", "objective")
         rows = [
-            (number, step.pair, *(f"{getattr(step, field) + 0.0:.4g}" for field in fields))
+            (number, step.pair, *(f"{getattr(step, field):z.4g}" for field in fields))
             for number, step in enumerate(self[:20], 1)
         ]
         rest = [f"... and {len(self) - 20} more steps"] if len(self) > 20 else []

@@ -45,7 +45,7 @@ def plot_counterexample(grade: Grade, figure: Figure | None = None) -> Figure:
         figure.subplots(len(panels), squeeze=False)[:, 0], panels.items(), strict=True
     ):
         plot_margin(solution, ax)
-        figures = f"dual objective {solution.dual_objective + 0.0:.4g}, b = {solution.b + 0.0:.4g}"
+        figures = f"dual objective {solution.dual_objective:z.4g}, b = {solution.b:z.4g}"
         ax.set_title(f"{title}: {figures}")
     figure.suptitle(str(grade.diagnosis), fontweight="bold")
     return figure

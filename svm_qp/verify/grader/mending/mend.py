@@ -28,11 +28,12 @@ class Lead:
         events = locator.events_until_wrong
         remoteness = _remoteness(events, suspect)
         is_ending = suspect and locator.steps and locator.run.steps
+        ran = {_line(event): event.statement for event in events}
         self._kinds = {
-            _line(e): _for_an_ending(e.statement) if is_ending else [*KINDS] for e in events
+            line: _for_an_ending(each) if is_ending else [*KINDS] for line, each in ran.items()
         }
         # In the order that they store, so a function's lines come before its call.
-        stored, ran = (_line(value.event) for value in locator.recorder.values), self._kinds
+        stored = (_line(value.event) for value in locator.recorder.values)
         self._lines = {line: remoteness[line] for line in (*stored, *ran) if line in ran}
         self._alpha = next((last_word(value.name) for value in locator.run.history), "alpha")
         self._with_b = locator.symptom.optimal

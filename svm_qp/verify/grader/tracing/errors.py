@@ -102,7 +102,7 @@ def _behind(run: Run, store: Value, k: int, text: str) -> Location:
     origin = next((v for v in reversed(copies(next(own, store))) if v.time > began), store)
     if same(origin.content, run.problem.y):  # the labels are not at fault
         origin = store
-    if k and store.time <= run.steps[k - 1].stores[0].event.time and not statement.constant:
+    if run.is_stale(store, k) and not statement.constant:
         return at(origin.event, "E", f"{text} It was last set here, before alpha changed.")
     rows = store.content != value_at(history, store.time - 1).content
     if k and not (is_element or statement.computes):  # a comprehension may call for each row

@@ -158,8 +158,8 @@ class Locator:
             if found := spoiled_cache(self.run, k, right.i, right.j, accounts, users):
                 return found
         if named := early.wrong_by_name():
-            moved = self.run.steps[k - 1].stores[0].event.time if k and named[0] == "E" else 0
-            if stale := next((e for e in early.errors_used if e.time <= moved), None):
+            stale = next((e for e in early.errors_used if self.run.is_stale(e, k)), None)
+            if stale and named[0] == "E":
                 return at(stale.event, "E", "This E is used again after a step has changed alpha.")
             return wrong_value(*named)
         wrong = [row for row in rows if not before.takes(early.sides[row], alpha)] or rows[::-1]

@@ -109,6 +109,10 @@ class Run:
         """The time at which it ended."""
         return (self.loop[-1].after or self.recorder.events[-1]).time + (not self.loop[-1].after)
 
+    def is_stale(self, value: Value, k: int) -> bool:
+        """It was stored before the step that led to iterate k."""
+        return k > 0 and value.time <= self.steps[k - 1].stores[0].event.time
+
     def visits(self, began: int, ended: int) -> Iterator[Visit]:
         """The pairs that were given up, or stored, between two times."""
         for event in self.recorder.events[began:ended]:

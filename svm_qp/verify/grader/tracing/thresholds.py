@@ -5,6 +5,7 @@ from itertools import product
 
 import numpy as np
 
+from ...._support.arrays import Array
 from ...steps.rules import moved_rows
 from ..location import Location
 from .names import is_error
@@ -52,13 +53,11 @@ def _check(step: Step, b: Value, formulas: list[Value]) -> Location | None:
         return None
     sources = b.event.sources
     old = [value.content for value in sources if is_b(value)]
-    if not (
-        old or any(is_right(twin) and not any(map(is_b, twin.event.sources)) for twin in formulas)
-    ):
-        return None  # it may be the change in b
+    if not old:  # it may be the change in b, unless another like it gives b itself
+        afresh = (other for other in formulas if not any(map(is_b, other.event.sources)))
+        return _off_margin(b, rows, after) if any(map(is_right, afresh)) else None
     named = [v for v in sources if is_error(v.name) and np.ndim(v.content) < 2]
-    errors = named or [v for v in sources if v.is_number]
-    for E, row, sign in product(errors if old else (), rows, (1, -1)):
+    for E, row, sign in product(named or [v for v in sources if v.is_number], rows, (1, -1)):
         error = E.content[row] if np.ndim(E.content) else E.content
         # With sign −1 the solver's b is Platt's threshold, which is subtracted.
         if error is not None and close(
@@ -73,6 +72,10 @@ def _check(step: Step, b: Value, formulas: list[Value]) -> Location | None:
             how = "leaves out b" if close(held, 0) else "has b with the wrong sign"
             text = f"This {how}, for the update of b on line {b.event.statement.line}."
             return at((score_in(origin) or origin).event, "E", text)
+    return _off_margin(b, rows, after)
+
+
+def _off_margin(b: Value, rows: Iterable[int], after: Array) -> Location:
     i, j = rows
     text = (
         f"This gives {b.content:z.6g}. Row {i} is on its margin at b = {-after[i]:z.6g}, and "
