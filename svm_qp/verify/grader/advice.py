@@ -119,6 +119,7 @@ BY_QUANTITY = {
         "d in alpha. If f subtracts b, each minus is a plus."
     ),
     "eta": "eta = K11 + K22 - 2 K12, with the kernel.",
+    "zeta": "A step keeps y1 alpha1 + y2 alpha2 as it was. Both labels belong in that sum.",
     "C": "Use the C that is passed in.",
     "K": "Use the kernel that is passed in. A linear solver can be graded with --linear-only.",
     **dict.fromkeys(

@@ -32,7 +32,7 @@ MOST_SHRUNK, FEW_ROWS = 5, 3
 MOST_TRACED, LARGEST_TRACED = 3, 20
 """If the counterexample shows no wrong value, so many more failures of so many rows are traced."""
 
-ENDINGS = "exit", "partner"
+ENDINGS = "exit", "partner", "skip", "test"
 
 UNTRACED = Fault.SHAPE, Fault.PREDICTION, Fault.SCALE
 

@@ -12,6 +12,7 @@ from svm_qp.verify.grader.mending.edits import KINDS, edited
 from svm_qp.verify.grader.mending.experiment import Experiment
 from svm_qp.verify.grader.mending.operands import Operands, uses_in
 from svm_qp.verify.grader.mending.search import FEWEST_PROBLEMS, Mend, steps_rightly
+from svm_qp.verify.grader.tracing.locate import wrong_lines
 from tests.verify.grader import faulty
 from tests.verify.grader.faulty import line_of
 
@@ -290,3 +291,22 @@ def test_tolerances_and_tests_are_left_alone():
     assert all(
         "old < new" in edit or "if" not in edit for edit in edits_of("s = C if old < new else b")
     )
+
+
+def test_the_two_arms_of_a_vector_choice_are_exchanged():
+    assert "R = np.where(y > 0, C, old)" in edits_of("R = np.where(y > 0, old, C)")
+
+
+@pytest.mark.parametrize(("sign", "lines"), [("+", []), ("-", ["Ei = self.f"])])
+def test_errors_that_hold_minus_b_count_against_a_mend(sign, lines, tmp_path):
+    """b and every step are right either way."""
+    text = faulty.SIMPLIFIED.replace("self.y) + self.b", f"self.y) {sign} self.b")
+    (file := tmp_path / "smo.py").write_text(
+        text := text.replace("= self.b -", f"= {sign}self.b -")
+    )
+    exec(compile(text, str(file), "exec"), names := {})
+    experiment = Experiment(lambda p: solve(names["SVM"], p, Attributes())[0], "alpha", True, 1e-3)
+    problem = sq.SoftMargin([[1, 1], [4, 2], [2, 3], [0, 2]], [-1, 1, 1, -1], C=10)
+    with experiment.confined():
+        run = experiment.recorded(problem)
+    assert steps_rightly(run) and wrong_lines(run) == {line_of(line, text) for line in lines}

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.verify.grader.faulty import SIMPLIFIED, edited, line_of, lines_named
+from tests.verify.grader.faulty import PLATT, SIMPLIFIED, edited, line_of, lines_named
 
 RANDOM = slice(11, 18)
 F = "return self.K[k] @ (self.__alpha * self.y) + self.b"
@@ -184,3 +184,57 @@ def test_a_b_that_is_made_afresh_from_each_row_is_checked(locations):
     text = edited((STORED, f"{STORED}\n        {afresh}"), text=SIMPLIFIED)
     (first,) = locations(text, "SVM", problems=slice(1))
     assert (first.line, first.quantity) == (line_of("b2 = y[i]", text), "threshold")
+
+
+def test_a_w_that_no_step_updates_is_named(locations):
+    text = edited(*by_w("pass"), text=RIGHT)
+    found = locations(text, "SVM", most=5, in_b=False, problems=RANDOM)
+    assert lines_named(found) == {line_of("self.X, self.w =", text)}
+
+
+def test_the_pairs_sum_without_its_labels_is_named(locations):
+    right = "zeta = y[i] * ai + y[j] * aj"
+    text = edited((PARTNER, f"{right}\n        new_i = y[i] * (zeta - y[j] * new_j)"), text=RIGHT)
+    wrong = edited((right, "zeta = y[i] * (ai + aj)"), text=text)
+    (first, *_) = filter(None, locations(wrong, "SVM", 1, in_b=False, problems=RANDOM))
+    assert (first.line, first.quantity) == (line_of(right, text), "zeta")
+    other = edited(("- 2 * K[i, j]", "- K[i, j]"), text=text)
+    assert lines_named(locations(other, "SVM", in_b=False)) == {line_of("curvature =", text)}
+
+
+def test_a_right_clip_is_not_blamed_for_the_ends_that_it_is_given(locations):
+    text = edited(("self.clip(a2, L, H)", "self.clip(a2, 0.0, self.C)"), text=PLATT)
+    lines = lines_named(locations(text, "SVM", in_b=False))
+    # Where both alphas end at C, the wrong one may as well be the other's, stored by mistake.
+    assert lines - {line_of("self.alpha[j] = a2", text)} == {line_of("a2 = self.clip", text)}
+
+
+@pytest.mark.parametrize("row", "ij")
+def test_an_old_alpha_that_is_saved_from_the_other_row_is_named(row, locations):
+    saved = "a_i_old = self.__alpha[i]\n        a_j_old = self.__alpha[j]\n        b1 = self"
+    text = edited(("b1 = self", saved), text=SIMPLIFIED)
+    text = text.replace("new_i - ai)", "new_i - a_i_old)").replace("aj) * K", "a_j_old) * K")
+    right = f"a_{row}_old = self.__alpha[{row}]"
+    wrong = f"a_{row}_old = self.__alpha[{'ij'.replace(row, '')}]"
+    found = locations(edited((right, wrong), text=text), "SVM", most=1, problems=RANDOM)
+    assert lines_named(found) == {line_of(right, text)}
+
+
+def test_a_solver_that_is_run_for_each_class_in_turn_gets_its_line(locations):
+    text = """
+import numpy as np
+
+def solve(X, labels, C, kernel):
+    K = kernel(X, X)
+    for label in (-1, 1):
+        y, alpha = label * labels, np.zeros(len(labels))
+        for j in np.flatnonzero(y != y[0]):
+            i, E = 0, K @ (alpha * y) - y
+            eta = K[i, i] + K[j, j] - K[i, j]
+            step = y[j] * (E[i] - E[j]) / eta
+            step = np.clip(step, -alpha[[i, j]].min(), C - alpha[[i, j]].max())
+            alpha[j] += step
+            alpha[i] += step
+    return alpha, 0.0
+"""
+    assert lines_named(locations(text, in_b=False)) == {line_of("eta =", text)}

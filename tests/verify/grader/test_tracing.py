@@ -455,7 +455,7 @@ def test_a_row_that_a_while_loop_counts_is_taken_before_the_count(locations):
     for k, i in (("[k", "[i"), ("k]", "i]")):
         text = text.replace(k, i)
     (first, *_) = locations(text, most=1)
-    assert (first.line, first.quantity) == (line_of("continue", text), "skip")
+    assert (first.line, first.quantity) == (line_of("< 100", text), "skip")
 
 
 def test_a_call_that_leaves_C_at_its_default_is_named(locations):
@@ -483,7 +483,7 @@ def test_a_right_new_alpha_that_equals_the_other_old_one_is_not_blamed(locations
         text=PLATT,
     )
     found = locations(text, "SVM", most=8, in_b=False)
-    assert lines_named(found) == {line_of("if a2 == old1", text) + 1}
+    assert lines_named(found) == {line_of("if a2 == old1", text)}
 
 
 @pytest.mark.parametrize(
@@ -549,7 +549,7 @@ def test_errors_that_began_as_the_returned_zeros_are_not_taken_for_alpha(locatio
         ("abs(a2 - old2) <= 1e-14 * self.C", "abs(a2 - old2) <= self.C"),
         text=PLATT,
     )
-    assert lines_named(locations(text, "SVM")) == {line_of("abs(a2 - old2)", text) + 1}
+    assert lines_named(locations(text, "SVM")) == {line_of("abs(a2 - old2)", text)}
 
 
 @pytest.mark.parametrize(
@@ -611,7 +611,7 @@ def test_a_run_that_idles_past_the_end_of_the_recording_still_gets_its_line(tmp_
         text := edited(("while True:", idle), ("alpha[i] +=", skip))
     )
     grade = sq.grade(f"{file}:solve", problem="five-points", shrink_time=0, edit_time=0)
-    assert (grade.location.line, grade.location.quantity) == (line_of("continue", text), "skip")
+    assert (grade.location.line, grade.location.quantity) == (line_of("< 0.2", text), "skip")
 
 
 @pytest.mark.parametrize(("returned", "is_named"), [("b", True), ("0 * b + 1", False)])

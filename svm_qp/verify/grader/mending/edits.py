@@ -52,6 +52,8 @@ def reversal(node: Any, parent: Any, _: Operands) -> Edits:
             yield 1, _with(node, **{field: name})
     if isinstance(node, ast.IfExp):
         yield 1, _with(node, body=node.orelse, orelse=node.body)
+    elif isinstance(node, ast.Call) and _field(node.func, "attr") == "where" and node.args[2:]:
+        yield 1, _with(node, args=[node.args[0], *node.args[:0:-1]])
     if parent is None:
         read = {ast.unparse(part): part for part in _read(node.value, node)}
         for (a, first), (b, second) in combinations(read.items(), 2):

@@ -11,13 +11,14 @@ from ...steps.pair import PairStep
 from ...steps.rules import Quantity
 from ..faults import LEEWAY
 from ..location import Location
-from .errors import reads_other_errors, spoiled_cache
+from .errors import reads_other_errors, spoiled_cache, wrong_number
 from .names import RANDOM, is_error
 from .origins import ancestry, copies
-from .places import at, dust_size, dust_store, working, wrong_value
+from .places import at, dust_size, dust_store, place, working, wrong_value
 from .recorder import Event, Value
 from .run import Run, Visit
 from .thresholds import wrong_threshold
+from .weights import unkept_w
 from .working import Working
 
 REPEATS_PER_ROW = 20
@@ -53,7 +54,8 @@ class Endings:
         if tried and not any(self._can_move(*visit.rows) for visit in tried):
             return self._no_partner(i, j, tried)
         if error := self._wrong_error(i, j, worst):
-            return wrong_value("E", error)
+            unkept = unkept_w(self.run, error) if self.run.steps else None
+            return unkept or wrong_value("E", error)
         if tests := self._passed_over(i, j):
             text = f"This lets rows {i} and {j} pass, though one of them violates the conditions."
             return at(tests[0], "test", text) if self._saw_true_errors(tests, i, j) else None
@@ -69,8 +71,10 @@ class Endings:
             right = self._can_move(*visit.rows)
             if right and (found := self._wrong_number(visit, self._working(visit, right))):
                 return found
-        began = next((step.began for step in run.steps[-2 * n :]), run.end)
-        return wrong_threshold(run, self.recorder.between(began, run.end))
+        # A wrong b keeps the KKT test failing, so the steps may have dwindled to nothing since.
+        steps = [s for s in run.steps if s.reach > s.before.allowance_in_f][-2 * n :]
+        values = (v for step in steps for v in self.recorder.between(step.began, step.ended))
+        return wrong_threshold(run, values)
 
     def _working(self, visit: Visit, right: PairStep) -> Working:
         began, last = min(value.time for value in visit.pair) - 1, self.run.last
@@ -80,8 +84,8 @@ class Endings:
         """A value that was surely wrong, on the way to a step that was not taken."""
         if found := self._missed(*visit.rows, [visit.event]):
             return found
-        if named := numbers.wrong_by_name():
-            return wrong_value(*named)
+        if found := wrong_number(self.run, len(self.run.steps), numbers):
+            return found
         peak = numbers.wrong_peak()
         return _leaves_no_step(peak, numbers.right) if peak else None
 
@@ -98,7 +102,7 @@ class Endings:
             f"This gives up on rows {right.i} and {right.j}, though alpha[{right.j}] "
             f"could move by {right.move:.3g} (eta is {right.eta:.3g})."
         )
-        return at(event, "skip", text)
+        return place(event.call.code, event.statement.condition, "skip", text)
 
     def _no_partner(self, i: int, j: int, tried: list[Visit]) -> Location:
         """A fixed choice of partner needs a fallback. With a random one, the loop ended early."""
@@ -219,7 +223,7 @@ class Endings:
         if not late:
             return None
         moves = [s for s in run.steps if s.ended > late[0].time]
-        moving = [s for s in moves if np.ptp(s.after.E - s.before.E) > s.before.noise]
+        moving = [s for s in moves if s.reach > s.before.noise]
         ends = moving[:1] + moving[-1:]
         if not all(check(self.problem, step.before.alpha, tol=self.limit).ok for step in ends):
             return None  # it may only be slow

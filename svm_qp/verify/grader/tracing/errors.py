@@ -15,10 +15,12 @@ from ...steps.pair import PairStep
 from ..location import Location
 from .names import ALPHA_NAME, ERRORS_NAME, FEATURES_NAME, last_word
 from .origins import ancestry, copies, score_in
-from .places import at, dust_of
+from .places import at, dust_of, wrong_value
 from .recorder import Event, Value, same
 from .run import Run, Step, value_at
 from .thresholds import wrong_threshold
+from .weights import unkept_w
+from .working import Working
 
 
 @dataclass(frozen=True)
@@ -129,6 +131,17 @@ def _wrong_change(step: Step, update: Value) -> Value | None:
             ):
                 return value
     return None
+
+
+def wrong_number(run: Run, k: int, numbers: Working) -> Location | None:
+    """A wrong value under a book's name, at iterate k. An E may be wrong for being out of date."""
+    if not (named := numbers.wrong_by_name()):
+        return None
+    if named[0] != "E" or not k:
+        return wrong_value(*named)
+    if stale := next((error for error in numbers.errors_used if run.is_stale(error, k)), None):
+        return at(stale.event, "E", "This E is used again after a step has changed alpha.")
+    return unkept_w(run, named[1]) or wrong_value(*named)
 
 
 def reads_other_errors(run: Run, k: int, right: PairStep, user: Event) -> bool:

@@ -15,9 +15,9 @@ from ..faults import LEEWAY, Fault, Symptom
 from ..location import Location
 from .crashes import crash_site
 from .endings import Endings
-from .errors import reads_other_errors, spoiled_cache
-from .origins import copies, is_b, wrong_C, wrong_gram
-from .places import at, dust_store, working, wrong_value
+from .errors import reads_other_errors, spoiled_cache, wrong_number
+from .origins import chooser, copies, is_b, wrong_C, wrong_gram
+from .places import at, dust_store, working
 from .recorder import Event, Recorder, Value, same
 from .run import Run, Step
 from .thresholds import candidates_for, wrong_threshold
@@ -35,6 +35,8 @@ def wrong_lines(run: Run) -> set[int]:
             numbers = working(run, before, right, step.began, step.stores[0].event, alpha)
             if named := numbers.wrong_by_name():
                 lines.add(named[1].event.statement.line)
+            elif error := numbers.error_with_minus_b():
+                lines.add(error.event.statement.line)
         if found := wrong_threshold(run, run.recorder.between(step.began, step.ended)):
             lines.add(found.line)
     return lines
@@ -157,18 +159,15 @@ class Locator:
                 return found
             if found := spoiled_cache(self.run, k, right.i, right.j, accounts, users):
                 return found
-        if named := early.wrong_by_name():
-            stale = next((e for e in early.errors_used if self.run.is_stale(e, k)), None)
-            if stale and named[0] == "E":
-                return at(stale.event, "E", "This E is used again after a step has changed alpha.")
-            return wrong_value(*named)
+        if found := wrong_number(self.run, k, early):
+            return found
         wrong = [row for row in rows if not before.takes(early.sides[row], alpha)] or rows[::-1]
         store = last_stores[wrong[0]]
         whole = working(self.run, before, right, step.began, store.event, alpha)
         stored = Value("alpha", alpha[wrong[0]], store.event, store.time)
         returned = copies(stored, lambda word: word == "return")[-1]
         formula = returned if returned.event.statement.computes else store
-        origin = (whole.origin(store.event, wrong) or formula).event
+        origin = chooser(whole.origin(store.event, wrong) or formula)
         if (peak := whole.wrong_peak()) and (
             peak.event.statement.computes or origin is store.event
         ):

@@ -27,6 +27,14 @@ def copies(value: Value, named: Callable[[str], object] = bool) -> list[Value]:
     return chain
 
 
+def chooser(value: Value) -> Event:
+    """The event that made it. A helper that rightly clips one number to two only does as told."""
+    call = value.event.call
+    given = sorted(argument.content for argument in call.arguments if argument.is_number)
+    is_clip = len(given) == 3 and not value.event.statement.computes
+    return call.caller if call.caller and is_clip and same(value.content, given[1]) else value.event
+
+
 def ancestry(events: list[Event]) -> list[Value]:
     """What these events compute with, directly or by way of other numbers."""
     found, waiting, seen = [], list(events), set(events)

@@ -33,10 +33,11 @@ class CutOff(BaseException):
 
 @dataclass(eq=False, slots=True)
 class Call:
-    """One run of a function, with the latest value of each of its variables."""
+    """One run of a function, with its arguments and the latest value of each variable."""
 
     code: CodeType
     caller: "Event | None"
+    arguments: list["Value"] = field(default_factory=list)
     scope: dict[str, list["Value"]] = field(default_factory=dict)
     current: "Event | None" = None
 
@@ -151,6 +152,7 @@ class Recorder:
                 or Value(name, content, caller, len(self.events))
                 for content in self._contents(argument)
             ]
+            call.arguments += call.scope[name]
         if caller and code not in self._entered:  # a script's arrays may have been set unseen
             self._entered.add(code)
             for name, stored in frame.f_globals.items():

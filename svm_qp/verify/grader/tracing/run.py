@@ -36,6 +36,11 @@ class Step:
     ended: int
     stores: list[Value]
 
+    @property
+    def reach(self) -> float:
+        """The most that it changed the difference of two errors."""
+        return float(np.ptp(self.after.E - self.before.E))
+
 
 @dataclass(frozen=True)
 class Visit:
@@ -50,14 +55,14 @@ class Run:
     """The steps of a solver that stores alpha an element at a time, inside a loop.
 
     Attributes:
-        history: alpha after each change.
+        history: alpha after each change. If it is solved for each class in turn, for the last.
         loop: the events of the main loop. It is empty for a solver of any other kind.
         start: the change that gave alpha its value at the top of that loop.
     """
 
     def __init__(self, problem: Problem, recorder: Recorder, alpha: Array | None, tol: float):
         self.problem, self.recorder = problem, recorder
-        self.history = _find_alpha(recorder, alpha)
+        self.history = _last_run(whole := _find_alpha(recorder, alpha))
         self.loop: list[Event] = []
         self.steps: list[Step] = []
         if not self.history:
@@ -70,8 +75,12 @@ class Run:
         writers = [e for e in stores if e.loops() and self._index_names(e)]
         if not (chosen := writers or inside or [e for e in self.tests if e.loops()]):
             return
-        call, line = chosen[0].loops()[0]
-        self.loop = [e for e in recorder.events if e.call is call and line in e.statement.loops]
+        loops, events = chosen[0].loops(), recorder.events
+        if self.start is not whole[0]:  # the loop over the classes is not the main one
+            loops = [loop for loop in loops if loop not in self.start.event.loops()] or loops
+            events = events[self.start.event.time :]
+        call, line = loops[0]
+        self.loop = [e for e in events if e.call is call and line in e.statement.loops]
         is_cut = alpha is not None and not recorder.is_whole
         if is_cut:  # it went on idly until its loop ran out
             self.loop.append(next(e for e in reversed(self.loop) if e.statement.line == line))
@@ -239,6 +248,18 @@ def _find_alpha(recorder: Recorder, returned: Array | None) -> list[Value]:
 
     histories = [history for history in recorder.vectors.values() if history and fits(history)]
     return max(histories, key=changes, default=[])
+
+
+def _last_run(history: list[Value]) -> list[Value]:
+    """From the last time that the statement that made alpha made it afresh."""
+    starts = (
+        k
+        for k, value in enumerate(history)
+        if value.event.statement is history[0].event.statement
+        and not value.event.statement.indices
+        and same(value.content, history[0].content)
+    )
+    return history[max(starts, default=0) :]
 
 
 def _index(value: Value, event: Event) -> Value | None:

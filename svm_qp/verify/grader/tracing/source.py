@@ -28,12 +28,14 @@ class Statement:
         negates: it only changes a variable's sign.
         guarded: its line holds an ``if`` too, so it may not have run.
         branch: it is directly under an ``if`` or ``else``.
+        condition: the line of the ``if`` that it is directly under, or else its own.
         comparisons: how many it makes.
     """
 
     line: int
     function: int
     loops: tuple[int, ...]
+    condition: int
     stores: dict[str, CodeType] = field(default_factory=dict)
     arrays: dict[str, CodeType] = field(default_factory=dict)
     indices: list[tuple[str, str]] = field(default_factory=list)
@@ -86,7 +88,9 @@ def _visit(
             _visit(node, found, function, loops, [])
         elif isinstance(node, ast.stmt):
             inner = (*loops, node.lineno) if isinstance(node, ast.For | ast.While) else loops
-            statement = found.setdefault(node.lineno, Statement(node.lineno, function, inner))
+            condition = parent if isinstance(parent, ast.If) and node in parent.body else node
+            statement = Statement(node.lineno, function, inner, condition.lineno)
+            statement = found.setdefault(node.lineno, statement)
             body = getattr(node, "body", None)
             last = body[0].lineno - 1 if body else node.end_lineno or 0
             found.update(dict.fromkeys(range(node.lineno, last + 1), statement))

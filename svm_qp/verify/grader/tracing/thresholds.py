@@ -8,7 +8,7 @@ import numpy as np
 from ...._support.arrays import Array
 from ...steps.rules import moved_rows
 from ..location import Location
-from .names import is_error
+from .names import OLD_ALPHA, is_error
 from .origins import copies, is_b, score_in
 from .places import at
 from .recorder import Value
@@ -52,6 +52,9 @@ def _check(step: Step, b: Value, formulas: list[Value]) -> Location | None:
     if len(rows) != 2 or is_right(b):
         return None
     sources = b.event.sources
+    if np.ptp(step.before.alpha[rows]) and (saved := _wrongly_saved(sources)):
+        text = f"This saves the other row's alpha, and line {b.event.statement.line} makes b of it."
+        return at(saved.event, "threshold", text)
     old = [value.content for value in sources if is_b(value)]
     if not old:  # it may be the change in b, unless another like it gives b itself
         afresh = (other for other in formulas if not any(map(is_b, other.event.sources)))
@@ -73,6 +76,16 @@ def _check(step: Step, b: Value, formulas: list[Value]) -> Location | None:
             text = f"This {how}, for the update of b on line {b.event.statement.line}."
             return at((score_in(origin) or origin).event, "E", text)
     return _off_margin(b, rows, after)
+
+
+def _wrongly_saved(values: list[Value]) -> Value | None:
+    """Of two old alphas that were read from one row, the one that is named for the other row."""
+    olds = {v: m["row"].lower() for v in values if v.is_number and (m := OLD_ALPHA.match(v.name))}
+    indices = {index for old in olds for index in old.event.statement.subscripts}
+    if len(olds) != 2 or len(indices) != 1 or len({old.content for old in olds}) != 1:
+        return None
+    own = "i1" if indices.pop()[-1] in "i1" else "j2"
+    return next((old for old, row in olds.items() if row not in own), None)
 
 
 def _off_margin(b: Value, rows: Iterable[int], after: Array) -> Location:

@@ -5,6 +5,7 @@ import numpy as np
 from ....kernels.vector import Linear
 from ..location import Location
 from .names import WEIGHTS, last_word
+from .origins import ancestry
 from .places import at
 from .recorder import Event, Value, same
 from .run import Run, value_at
@@ -31,6 +32,22 @@ def wrong_w(run: Run, made_by: int, read_by: int) -> Location | None:
                 text = f"This leaves {name} unequal to Σ alpha y x, and line {event.statement.line}"
                 return at(_maker(run, w, value_at(history, w.time - 1)), "w", f"{text} reads it.")
     return None
+
+
+def unkept_w(run: Run, error: Value) -> Location | None:
+    """A w that this error is made of, and that no step before it has changed."""
+    events = [error.event, *(value.event for value in ancestry([error.event]) if value.is_number)]
+    read = {last_word(name) for event in events for name in event.statement.reads}
+    made = [v for history in run.recorder.features.values() for v in history if v.time < error.time]
+    ws = [v for v in made if last_word(v.name) in filter(WEIGHTS.fullmatch, read)]
+    if not ws or (w := max(ws, key=lambda value: value.time)).time > run.loop[0].time:
+        return None
+    stores = (
+        e.statement.stores | e.statement.arrays for e in run.recorder.events[w.time : run.end]
+    )
+    if last_word(w.name) in {last_word(name) for names in stores for name in names}:
+        return None
+    return at(w.event, "w", f"The errors are made of {last_word(w.name)}, which no step updates.")
 
 
 def _maker(run: Run, w: Value, old: Value) -> Event:

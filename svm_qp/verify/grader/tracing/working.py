@@ -7,7 +7,7 @@ import numpy as np
 
 from ...._support.arrays import Array
 from ...steps.pair import Iterate, PairStep
-from .names import ENDS, ERROR, KERNEL_VALUE, NEW_ALPHA, last_word
+from .names import ENDS, ERROR, KERNEL_VALUE, NEW_ALPHA, PAIR_SUM, last_word
 from .origins import ancestry, copies, is_b, score_in, without_b
 from .recorder import Event, Value, same
 
@@ -66,7 +66,7 @@ class Working:
         self.towards_step += [1, math.inf]
 
     def wrong_by_name(self) -> tuple[str, Value] | None:
-        """A wrong value in a variable with one of the books' names: s, K12, E1, eta, L or H."""
+        """A wrong value in a variable with one of the books' names: s, K12, E1, eta, zeta, L, H."""
         right, named = self.right, self.named
         s, y = named.get("s"), self.before.problem.y
         if s and s.content == -y[right.i] * y[right.j] and not self._is_balanced:
@@ -85,6 +85,8 @@ class Working:
             calls = calls if len(calls) == 3 else [*filter(_is_from_kernel, calls)]
             wrong = [v for v in calls if not self._among(v, self.gram)]
             return ("K", copies(wrong[0])[-1]) if wrong else ("eta", eta)
+        if value := self._wrong_pair_sum():
+            return "zeta", value
         L, H = (min(filter(end.fullmatch, named), key=len, default=None) for end in ENDS)
         return self._wrong_end(named[L], named[H]) if L and H else None
 
@@ -105,6 +107,26 @@ class Working:
             is_for_both = match["first"] != match["second"] and asked >= {*self.sides}
             return value if self._among(value, self.gram) and not is_for_both else copies(value)[-1]
         return None
+
+    def _wrong_pair_sum(self) -> Value | None:
+        """y₁α₁ + y₂α₂, which the step keeps, with the sign that the other labels would give."""
+        rows = [*self.sides]
+        first, second = (self.before.problem.y * self.before.alpha)[rows]
+        for value in (self.named[name] for name in filter(PAIR_SUM.fullmatch, self.named)):
+            is_other = self._among(value, [first - second])
+            if value.event.statement.computes and is_other and first and second:
+                return value
+        return None
+
+    def error_with_minus_b(self) -> Value | None:
+        """An error that holds b with the wrong sign. Its step is right, but its KKT test is not."""
+        E, allowed = self.before.E, 2 * self.before.allowance_in_f
+        if len(self.errors_used) != 2:
+            return None
+        b = np.mean([error.content for error in self.errors_used]) - E[[*self.sides]].mean()
+        is_reversed = (np.abs(b - E[self.before.free]) <= allowed).any()
+        is_right = np.abs(b + np.append(E, 0)).min() <= allowed
+        return self.errors_used[0] if is_reversed and not is_right else None
 
     def wrong_peak(self) -> Value | None:
         """The first formula that divides by eta, if it gives neither the step nor its end."""
