@@ -11,7 +11,8 @@ from svm_qp.verify.grader.calling import Attributes, solve
 from svm_qp.verify.grader.mending.edits import KINDS, edited
 from svm_qp.verify.grader.mending.experiment import Experiment
 from svm_qp.verify.grader.mending.operands import Operands, uses_in
-from svm_qp.verify.grader.mending.search import FEWEST_PROBLEMS, Mend, steps_rightly
+from svm_qp.verify.grader.mending.patching import sites
+from svm_qp.verify.grader.mending.search import FEWEST_PROBLEMS, Mend, Search, _Edit, steps_rightly
 from svm_qp.verify.grader.tracing.locate import wrong_lines
 from tests.verify.grader import faulty
 from tests.verify.grader.faulty import line_of
@@ -310,3 +311,18 @@ def test_errors_that_hold_minus_b_count_against_a_mend(sign, lines, tmp_path):
     with experiment.confined():
         run = experiment.recorded(problem)
     assert steps_rightly(run) and wrong_lines(run) == {line_of(line, text) for line in lines}
+
+
+@pytest.mark.parametrize(("end", "is_mend"), [("(new_j - aj) * K[i, j]", True), ("K[i, j]", False)])
+def test_an_edit_that_spoils_its_own_b_is_no_mend(end, is_mend, tmp_path):
+    """A wrong b keeps a loop going, and so can cure a solver that stops early."""
+    (file := tmp_path / "smo.py").write_text(text := faulty.SIMPLIFIED)
+    exec(compile(text, str(file), "exec"), names := {})
+    (site,) = sites([(names["SVM"].step.__code__, line_of("b1 = ", text))])
+    b1 = ast.parse(f"b1 = self.b - Ei - y[i] * (new_i - ai) * K[i, i] - y[j] * {end}").body[0]
+    experiment = Experiment(lambda p: solve(names["SVM"], p, Attributes())[0], "alpha", True, 1e-3)
+    problem = sq.SoftMargin([[1, 1], [4, 2], [2, 3], [0, 2]], [-1, 1, 1, -1], C=10)
+    search = Search(experiment, problem, {site: 1}, 300)
+    search.failed = [problem]
+    with experiment.confined(), site.replaced_by(b1):
+        assert bool(search._examine(_Edit(1, 0, site, b1), 0, 1)) == is_mend

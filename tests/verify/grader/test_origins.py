@@ -220,21 +220,47 @@ def test_an_old_alpha_that_is_saved_from_the_other_row_is_named(row, locations):
     assert lines_named(found) == {line_of(right, text)}
 
 
-def test_a_solver_that_is_run_for_each_class_in_turn_gets_its_line(locations):
+@pytest.mark.parametrize("classes", ["-1, 1", "1,"])
+@pytest.mark.parametrize(("K12", "piece"), [("K[i, j]", "eta ="), ("2 * K[i, j]", "i, E =")])
+def test_a_solver_that_is_run_for_each_class_in_turn_gets_its_line(classes, K12, piece, locations):
     text = """
 import numpy as np
 
 def solve(X, labels, C, kernel):
-    K = kernel(X, X)
-    for label in (-1, 1):
+    K, alpha = kernel(X, X), np.zeros(len(labels))
+    for label in (CLASSES):
         y, alpha = label * labels, np.zeros(len(labels))
         for j in np.flatnonzero(y != y[0]):
             i, E = 0, K @ (alpha * y) - y
-            eta = K[i, i] + K[j, j] - K[i, j]
+            eta = K[i, i] + K[j, j] - K12
             step = y[j] * (E[i] - E[j]) / eta
             step = np.clip(step, -alpha[[i, j]].min(), C - alpha[[i, j]].max())
             alpha[j] += step
             alpha[i] += step
     return alpha, 0.0
 """
-    assert lines_named(locations(text, in_b=False)) == {line_of("eta =", text)}
+    found = locations(text.replace("CLASSES", classes).replace("K12", K12), in_b=False)
+    assert lines_named(found) == {line_of(piece, text)}
+
+
+def test_slopes_that_are_worked_out_for_each_row_are_not_taken_for_a_stale_cache(locations):
+    text = """
+import numpy as np
+
+def solve(X, y, C, kernel):
+    K, alpha, f = kernel(X, X), np.zeros(len(y)), np.zeros(len(y))
+    for sweep in range(2):
+        for i in range(len(y)):
+            slopes = y[i] * (f[i] - y[i] - (f - y))
+            low = np.maximum(-alpha[i], np.where(y == y[i], alpha - C, -alpha))
+            high = np.minimum(C - alpha[i], np.where(y == y[i], alpha, C - alpha))
+            moves = np.clip(-slopes / (K[i, i] + K.diagonal() - 2 * K[i] + 1e-300), low, high)
+            j = np.abs(moves).argmax()
+            if -slopes[j] * moves[j] > 0.05:
+                alpha[i] += moves[j]
+                alpha[j] -= y[i] * y[j] * moves[j]
+                f += y[i] * moves[j] * (K[i] - K[j])
+    return alpha, 0.0
+"""
+    found = locations(text, most=20, in_b=False)
+    assert found and line_of("slopes =", text) not in lines_named(found)

@@ -41,7 +41,8 @@ class Site:
         """The solver runs that statement in this one's place."""
         place = self.block.index(self.node)
         try:
-            self.block[place] = ast.fix_missing_locations(ast.copy_location(statement, self.node))
+            (fresh,) = ast.parse(ast.unparse(statement)).body  # all on one line, for the tracer
+            self.block[place] = ast.increment_lineno(fresh, self.node.lineno - 1)
             codes = _nested(compile(self.module, self.code.co_filename, "exec", dont_inherit=True))
             new = {_key(code): code for code in codes}
             for function, code in self.functions.items():

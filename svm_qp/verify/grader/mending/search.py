@@ -157,11 +157,14 @@ class Search:
         runs = [experiment.recorded(problem) for problem in self.failed[:RECORDED]]
         if not all(steps_rightly(run, 1) for run in runs):  # a rarer fault may show later
             return None
+        wrong = {line for run in runs for line in wrong_lines(run)}
+        if edit.site.node.lineno in wrong:  # such as a spoilt b, which only keeps the loop going
+            return None
         unjudged = [] if experiment.with_b else self.failed[:WITH_B]
         wrong_b = sum(experiment.returns_rightly(p, pace, with_b=True) is False for p in unjudged)
         if wrong_b > len(unjudged) / 2 and sites[edit.site] > 1 and 1 in sites.values():
             return None  # half a mend does not outweigh the tracer
-        flaws = len({line for run in runs for line in wrong_lines(run)}), left + wrong_b
+        flaws = len(wrong), left + wrong_b
         turn = [*sites].index(edit.site)
         return Mend(flaws, edit.rarity, turn, edit.site, ast.unparse(edit.statement), left)
 

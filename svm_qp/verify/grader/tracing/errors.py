@@ -13,7 +13,7 @@ import numpy as np
 from ...._support.arrays import Array
 from ...steps.pair import PairStep
 from ..location import Location
-from .names import ALPHA_NAME, ERRORS_NAME, FEATURES_NAME, last_word
+from .names import ALPHA_NAME, ERRORS_NAME, FEATURES_NAME, is_error, last_word
 from .origins import ancestry, copies, score_in
 from .places import at, dust_of, wrong_value
 from .recorder import Event, Value, same
@@ -56,8 +56,13 @@ def spoiled_cache(
     for readings in _readings(run, k, used):
         if not all(abs(miss(cache, k)) > allowed for cache in readings[:2]):
             continue  # it holds E, and holds it rightly
+        is_minus_E = np.ptp(readings[3].at(k) - iterates[k].E) <= allowed
+        if is_minus_E and not is_error(readings[3].history[0].name):
+            continue  # slopes, which may have either sign
         for cache in readings:
             if any(abs(miss(c, k)) <= allowed for c in readings if c.scale is cache.scale):
+                continue
+            if _is_left_over(run, cache, k):
                 continue
             cached = cache.at(k)[i] - cache.at(k)[j]
             is_used = last_word(cache.history[0].name) in used
@@ -169,6 +174,16 @@ def _arrays_read(users: list[Event]) -> dict[str, int]:
         for value in event.sources
         if np.ndim(value.content) == 1
     }
+
+
+def _is_left_over(run: Run, cache: Cache, k: int) -> bool:
+    """It dates from before step k, and was not read again until it had been worked out anew."""
+    held = value_at(cache.history, cache.times[k])
+    if not run.is_stale(held, k):
+        return False
+    until = next((value.time for value in cache.history if value.time > held.time), None)
+    events = run.recorder.events[run.steps[k - 1].ended : until]
+    return not any(last_word(held.name) in map(last_word, e.statement.reads) for e in events)
 
 
 def _began_as_E(run: Run, cache: Cache) -> bool:

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
@@ -62,7 +62,7 @@ class Run:
 
     def __init__(self, problem: Problem, recorder: Recorder, alpha: Array | None, tol: float):
         self.problem, self.recorder = problem, recorder
-        self.history = _last_run(whole := _find_alpha(recorder, alpha))
+        self.history = _last_run(recorder, _find_alpha(recorder, alpha))
         self.loop: list[Event] = []
         self.steps: list[Step] = []
         if not self.history:
@@ -70,24 +70,23 @@ class Run:
         self._find_stores()
         self.start = self.history[0]
         self.first = Iterate.at(problem, self.start.content, tol)
-        inside = [e for e in recorder.events if self._index_names(e) and e.loops()]
+        events = recorder.events[self.start.event.time :]
+        inside = [e for e in events if self._index_names(e) and e.loops()]
         stores = [value.event for value in self.history[1:] if value.event.statement.indices]
         writers = [e for e in stores if e.loops() and self._index_names(e)]
         if not (chosen := writers or inside or [e for e in self.tests if e.loops()]):
             return
-        loops, events = chosen[0].loops(), recorder.events
-        if self.start is not whole[0]:  # the loop over the classes is not the main one
-            loops = [loop for loop in loops if loop not in self.start.event.loops()] or loops
-            events = events[self.start.event.time :]
+        outside = self.start.event.loops()
+        if not (loops := [loop for loop in chosen[0].loops() if loop not in outside]):
+            return  # what is made inside the loop is not alpha
         call, line = loops[0]
         self.loop = [e for e in events if e.call is call and line in e.statement.loops]
         is_cut = alpha is not None and not recorder.is_whole
         if is_cut:  # it went on idly until its loop ran out
             self.loop.append(next(e for e in reversed(self.loop) if e.statement.line == line))
-        # What is made inside the loop is not alpha, and a pass that moved alpha was not idle.
-        if self.start.time > self.loop[0].time or (is_cut and self.end <= self.history[-1].time):
-            self.loop = []
-            return
+            if self.end <= self.history[-1].time:  # a pass that moved alpha was not idle
+                self.loop = []
+                return
         self.start = value_at(self.history, self.loop[0].time)
         self.first = Iterate.at(problem, self.start.content, tol)
         self._split(chosen)
@@ -250,16 +249,19 @@ def _find_alpha(recorder: Recorder, returned: Array | None) -> list[Value]:
     return max(histories, key=changes, default=[])
 
 
-def _last_run(history: list[Value]) -> list[Value]:
-    """From the last time that the statement that made alpha made it afresh."""
-    starts = (
-        k
-        for k, value in enumerate(history)
-        if value.event.statement is history[0].event.statement
-        and not value.event.statement.indices
-        and same(value.content, history[0].content)
-    )
-    return history[max(starts, default=0) :]
+def _last_run(recorder: Recorder, history: list[Value]) -> list[Value]:
+    """From the last time that a loop, such as one over the classes, made alpha afresh."""
+    for value in reversed(recorder.values) if history else ():
+        first, event = history[0], value.event
+        if (
+            last_word(value.name) == last_word(first.name)
+            and same(value.content, first.content)
+            and event.loops()
+            and not event.statement.arrays
+            and not any(same(source.content, first.content) for source in event.sources)
+        ):
+            return [replace(value, name=first.name), *(v for v in history if v.time > value.time)]
+    return history
 
 
 def _index(value: Value, event: Event) -> Value | None:
