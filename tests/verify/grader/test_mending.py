@@ -326,3 +326,26 @@ def test_an_edit_that_spoils_its_own_b_is_no_mend(end, is_mend, tmp_path):
     search.failed = [problem]
     with experiment.confined(), site.replaced_by(b1):
         assert bool(search._examine(_Edit(1, 0, site, b1), 0, 1)) == is_mend
+
+
+@pytest.mark.parametrize(("free", "is_mend"), [("alpha > 0", True), ("alpha < 0", False)])
+def test_an_edit_that_goes_round_the_suspect_is_no_mend(free, is_mend, tmp_path):
+    text = faulty.edited(
+        (
+            "    b = -E[free].mean() if free.any() else -(E[i] + E[j]) / 2",
+            "    b = -(E[i] + E[j]) / 2\n    if free.any():\n        b = -E[free].mean()",
+        )
+    )
+    (file := tmp_path / "smo.py").write_text(text)
+    exec(compile(text, str(file), "exec"), names := {})
+    code = names["solve"].__code__
+    site, suspect = sites([(code, line_of(piece, text)) for piece in ("free =", "b = -E[free]")])
+    edit = ast.parse(f"free = {free}").body[0]
+    experiment = Experiment(
+        lambda p: solve(names["solve"], p, Attributes())[0], "alpha", True, 1e-3
+    )
+    problem = sq.SoftMargin([[1, 1], [3, 2]], [-1, 1], C=10)
+    search = Search(experiment, problem, {site: 2, suspect: 1}, 300)
+    search.failed = [problem]
+    with experiment.confined(), site.replaced_by(edit):
+        assert bool(search._examine(_Edit(1, 0, site, edit), 0, 1)) == is_mend

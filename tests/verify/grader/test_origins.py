@@ -264,3 +264,50 @@ def solve(X, y, C, kernel):
 """
     found = locations(text, most=20, in_b=False)
     assert found and line_of("slopes =", text) not in lines_named(found)
+
+
+def test_an_f_that_equals_b_by_chance_is_not_taken_for_a_copy_of_it(locations):
+    text = edited((F, "return np.mean(self.__alpha * self.y + self.b)"), text=SIMPLIFIED)
+    text = edited(("while any(", "for _ in range(3):\n            any("), text=text)
+    text = edited(("]):\n            pass", "])"), text=text)
+    assert lines_named(locations(text, "SVM", most=8, in_b=False)) == {line_of("np.mean", text)}
+
+
+@pytest.mark.parametrize(
+    ("refresh", "piece"),
+    [
+        ("for k in i, j:\n            self.E[k] = self.f(k) - y[k]", "self.E[k] ="),
+        (
+            "for k in range(len(y)):\n            if self.__alpha[k] > 0:\n"
+            "                self.E[k] = self.f(k) - y[k]",
+            "if self.__alpha[k] > 0",
+        ),
+    ],
+)
+def test_a_right_f_is_not_blamed_for_the_rows_that_a_refresh_leaves_out(refresh, piece, locations):
+    text = edited(
+        (FITTING, f"self.E = -y\n        {FITTING}"),
+        ("Ei = self.f(i) - y[i]", "Ei = self.E[i]"),
+        ("Ej = self.f(j) - y[j]", "Ej = self.E[j]"),
+        (STORED, f"{STORED}\n        {refresh}"),
+        text=SIMPLIFIED,
+    )
+    found = locations(text, "SVM", in_b=False, problems=RANDOM)
+    assert lines_named(found) == {line_of(piece, text)}
+
+
+def test_a_b_that_grows_until_it_drowns_the_errors_is_named(locations):
+    text = edited(("b1 = self.b - Ei", "b1 = self.b + 1e5 * Ei"), text=SIMPLIFIED)
+    found = locations(text, "SVM", most=5, in_b=False, problems=RANDOM)
+    assert lines_named(found) == {line_of("b1 =", text)}
+
+
+@pytest.mark.parametrize("order", ["np.argsort(y)", "np.argsort(-y)"])
+def test_the_steps_of_a_solver_that_reorders_its_rows_are_not_judged_on_ours(order, locations):
+    text = edited(
+        ("    K = ", f"    order = {order}\n    X, y = X[order], y[order]\n    K = "),
+        ("<= tol", "<= 1"),
+        ("return alpha,", "return alpha[np.argsort(order)],"),
+    )
+    found = locations(text, most=20, in_b=False)
+    assert found and lines_named(found) <= {line_of("break", text)}

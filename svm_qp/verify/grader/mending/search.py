@@ -160,6 +160,8 @@ class Search:
         wrong = {line for run in runs for line in wrong_lines(run)}
         if edit.site.node.lineno in wrong:  # such as a spoilt b, which only keeps the loop going
             return None
+        if experiment.with_b and self._evades_suspect():
+            return None
         unjudged = [] if experiment.with_b else self.failed[:WITH_B]
         wrong_b = sum(experiment.returns_rightly(p, pace, with_b=True) is False for p in unjudged)
         if wrong_b > len(unjudged) / 2 and sites[edit.site] > 1 and 1 in sites.values():
@@ -167,6 +169,14 @@ class Search:
         flaws = len(wrong), left + wrong_b
         turn = [*sites].index(edit.site)
         return Mend(flaws, edit.rarity, turn, edit.site, ast.unparse(edit.statement), left)
+
+    def _evades_suspect(self) -> bool:
+        """The suspect no longer runs, as when an emptied list sends b to its fallback."""
+        lines = {site.node.lineno for site, remoteness in self.sites.items() if remoteness == 1}
+        recorders = (self.experiment.recorded(p).recorder for p in self.failed[:WITH_B])
+        return bool(lines) and all(
+            r.is_whole and not any(e.statement.line in lines for e in r.events) for r in recorders
+        )
 
     def _verdicts(self, pace: float) -> Iterator[tuple[bool | None, bool]]:
         """Each test of the solver as it stands, the quickest first, and whether it must pass."""

@@ -11,11 +11,12 @@ from itertools import product
 import numpy as np
 
 from ...._support.arrays import Array
+from ....tolerances import CANCELLATION
 from ...steps.pair import PairStep
 from ..location import Location
 from .names import ALPHA_NAME, ERRORS_NAME, FEATURES_NAME, is_error, last_word
 from .origins import ancestry, copies, score_in
-from .places import at, dust_of, wrong_value
+from .places import at, dust_of, place, wrong_value
 from .recorder import Event, Value, same
 from .run import Run, Step, value_at
 from .thresholds import wrong_threshold
@@ -83,14 +84,22 @@ def spoiled_cache(
                         f"The cache {name} gave E[{i}] - E[{j}] = {cached:z.6g}, not {true:z.6g}."
                     )
                     text += f" That dates from step {last}." * (last < k)
-                    found.append((store, last, text))
+                    found.append((store, last, text, _left_out(run, cache, last, [i, j])))
                 break
     if not found:
         return None
     return _behind(run, *min(found, key=lambda f: f[0].time))  # others may be derived from it
 
 
-def _behind(run: Run, store: Value, k: int, text: str) -> Location:
+def _left_out(run: Run, cache: Cache, k: int, rows: list[int]) -> list[int]:
+    """Those of these rows that step k passed over, if it set the others' errors rightly."""
+    written, after = cache.at(k) != cache.at(max(k - 1, 0)), run.iterates[k]
+    if written.sum() < 2 or np.ptp((cache.at(k) - after.E)[written]) > 2 * after.allowance_in_f:
+        return []
+    return [row for row in rows if not written[row]]
+
+
+def _behind(run: Run, store: Value, k: int, text: str, left_out: list[int]) -> Location:
     """What made the value that was stored in the cache, in step k."""
     statement, began = store.event.statement, run.steps[k - 1].began if k else 0
     history = run.recorder.vectors[store.name]
@@ -101,6 +110,9 @@ def _behind(run: Run, store: Value, k: int, text: str) -> Location:
         cause = wrong_threshold(run, run.recorder.between(began, step.ended))
         if cause := cause or dust_of(step, set(range(run.problem.n)), f"{effect} {text}"):
             return cause
+    if left_out:
+        text += f" The update here leaves out row {left_out[0]}."
+        return place(store.event.call.code, statement.condition, "E", text)
     stored = [value for value in reversed(run.recorder.values) if value.event is store.event]
     if k and (change := _wrong_change(run.steps[k - 1], store)):
         return at(change.event, "E", f"{text} This is not the change in an alpha.")
@@ -146,6 +158,9 @@ def wrong_number(run: Run, k: int, numbers: Working) -> Location | None:
         return wrong_value(*named)
     if stale := next((error for error in numbers.errors_used if run.is_stale(error, k)), None):
         return at(stale.event, "E", "This E is used again after a step has changed alpha.")
+    is_drowned = CANCELLATION * abs(named[1].content) > run.iterates[k].allowance_in_f  # by b
+    if is_drowned and (found := wrong_threshold(run, run.recorder.between(0, named[1].time))):
+        return found
     return unkept_w(run, named[1]) or wrong_value(*named)
 
 

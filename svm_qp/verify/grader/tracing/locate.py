@@ -65,7 +65,8 @@ class Locator:
         fault, run = self.symptom.fault, self.run
         if fault == Fault.SIGNED_ALPHA and (self.symptom.optimal or self._is_altered):
             return self._returned_alpha()
-        if gram := wrong_gram(self.problem, self.recorder.values, self.tol):
+        gram = not run.is_reordered and wrong_gram(self.problem, self.recorder.values, self.tol)
+        if gram:
             return at(gram.event, "K", "This is not the Gram matrix of the kernel that was given.")
         if C := wrong_C(self.problem, self.recorder.events):
             return at(

@@ -56,6 +56,7 @@ class Run:
 
     Attributes:
         history: alpha after each change. If it is solved for each class in turn, for the last.
+        is_reordered: it holds the rows in an order of its own, so its steps cannot be read.
         loop: the events of the main loop. It is empty for a solver of any other kind.
         start: the change that gave alpha its value at the top of that loop.
     """
@@ -65,6 +66,9 @@ class Run:
         self.history = _last_run(recorder, _find_alpha(recorder, alpha))
         self.loop: list[Event] = []
         self.steps: list[Step] = []
+        self.is_reordered = _is_reordered(problem.y, recorder, self.history)
+        if self.is_reordered:
+            self.history = []
         if not self.history:
             return
         self._find_stores()
@@ -247,6 +251,13 @@ def _find_alpha(recorder: Recorder, returned: Array | None) -> list[Value]:
 
     histories = [history for history in recorder.vectors.values() if history and fits(history)]
     return max(histories, key=changes, default=[])
+
+
+def _is_reordered(y: Array, recorder: Recorder, alpha: list[Value]) -> bool:
+    """Before alpha first changed, it had the labels in another order."""
+    time = alpha[1].time - 1 if alpha[1:] else len(recorder.events)
+    held = (value_at(h, time).content for h in recorder.vectors.values() if h and h[0].time <= time)
+    return any(same(np.sort(v), np.sort(y)) and abs(v @ y) < len(y) for v in held)
 
 
 def _last_run(recorder: Recorder, history: list[Value]) -> list[Value]:

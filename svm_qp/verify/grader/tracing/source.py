@@ -151,9 +151,11 @@ def _parts(node: ast.expr) -> Iterator[ast.expr]:
 
 
 def _unwrapped(node: ast.expr) -> ast.expr:
-    """What is inside ``float(...)`` or ``(...).item()``."""
+    """What is inside ``float(...)``, ``(...).item()`` or a sum or mean of a formula."""
     if isinstance(node, ast.Call) and node.args and _name(node.func) in ("float", ".float64"):
         return _unwrapped(node.args[0])
+    if isinstance(node, ast.Call) and node.args and _name(node.func) in ("sum", ".sum", ".mean"):
+        return node.args[0] if isinstance(node.args[0], ast.BinOp) else node
     if isinstance(node, ast.Call) and getattr(node.func, "attr", "") == "item":
         return _unwrapped(node.func.value)  # type: ignore[attr-defined]
     return node
