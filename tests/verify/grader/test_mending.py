@@ -8,12 +8,14 @@ import pytest
 
 import svm_qp as sq
 from svm_qp.verify.grader.calling import Attributes, solve
+from svm_qp.verify.grader.faults import Fault, Symptom
 from svm_qp.verify.grader.mending.edits import KINDS, edited
 from svm_qp.verify.grader.mending.experiment import Experiment
-from svm_qp.verify.grader.mending.operands import Operands, uses_in
+from svm_qp.verify.grader.mending.mend import Lead
+from svm_qp.verify.grader.mending.operands import Operands, Role, uses_in
 from svm_qp.verify.grader.mending.patching import sites
 from svm_qp.verify.grader.mending.search import FEWEST_PROBLEMS, Mend, Search, _Edit, steps_rightly
-from svm_qp.verify.grader.tracing.locate import wrong_lines
+from svm_qp.verify.grader.tracing.locate import Locator, wrong_lines
 from tests.verify.grader import faulty
 from tests.verify.grader.faulty import line_of
 
@@ -172,6 +174,37 @@ def test_an_edit_that_only_prolongs_the_run_is_no_mend(located):
     assert grade.location.quantity in ("exit", "partner") and not grade.location.edit
 
 
+def test_no_edit_prolongs_a_run_that_ended_before_its_first_step(located):
+    """A random partner may be the row itself."""
+    sweeps = """for _ in range(60):
+            last = np.copy(self.__alpha)
+            for i in range(len(y)):
+                if (j := np.random.randint(len(y))) != i:
+                    self.step(i, j)
+            if np.abs(self.__alpha - last).max() < self.C / 1e9:
+                break"""
+    loop = "while any([self.examine(i) for i in range(len(y))]):\n            pass"
+    text = faulty.edited((loop, sweeps), text=faulty.SIMPLIFIED)
+    grades = (located(text, "two-points", seed=seed) for seed in range(30))
+    location = next(grade for grade in grades if not grade.passed).location
+    assert location is None or (location.line == line_of("break", text) and not location.edit)
+
+
+def test_the_choice_of_pair_is_not_edited_to_go_round_a_wrong_step(tmp_path):
+    (file := tmp_path / "smo.py").write_text(
+        text := faulty.edited(("(apart @ apart)", "(apart @ apart + 1)"), text=LINEAR)
+    )
+    exec(compile(text, str(file), "exec"), names := {})
+    experiment = Experiment(lambda p: solve(names["SVM"], p, Attributes())[0], "alpha", True, 1e-3)
+    problem = sq.SoftMargin([[0, 0], [2, 1], [1, 2]], [-1, 1, 1], C=10)
+    with experiment.confined():
+        recorder = experiment.recorded(problem).recorder
+    locator = Locator(problem, recorder, Symptom(Fault.HANG, ""), None, None, 1e-3)
+    lead = Lead(locator, locator.locate(), 1e-3, 0)
+    unedited = {line for (_, line), kinds in lead._kinds.items() if not kinds}
+    assert unedited == {line_of("i = np.where", text), line_of("j = np.where", text)}
+
+
 def test_old_alphas_that_are_no_copy_are_named_though_every_step_is_right(located):
     sweeps = """while True:
             last = self.__alpha
@@ -285,6 +318,21 @@ def edits_of(statement):
 )
 def test_each_kind_of_slip_has_its_edit(slip, meant):
     assert meant in edits_of(slip)
+
+
+def test_a_copy_is_never_dropped():
+    assert "s = old" in edits_of("s = np.abs(old)") and "s = old" not in edits_of(
+        "s = np.copy(old)"
+    )
+
+
+def test_the_other_rows_name_and_the_plain_b_are_tried_first():
+    source = "def f(y1, y2, a1, b1, b2, threshold):\n    s = y2 * threshold\n"
+    source += "\n" * 40 + "    return y1 * a1 + a1 * a1 * a1 + b1 + b2"
+    exec(source, names := {})
+    operands = Operands(uses_in(ast.parse(source)), names["f"].__code__, 43)
+    assert operands.in_place_of("y1", Role.FACTOR)[0] == "y2"
+    assert operands.thresholds[0] == "threshold"
 
 
 def test_tolerances_and_tests_are_left_alone():

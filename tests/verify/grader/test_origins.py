@@ -311,3 +311,54 @@ def test_the_steps_of_a_solver_that_reorders_its_rows_are_not_judged_on_ours(ord
     )
     found = locations(text, most=20, in_b=False)
     assert found and lines_named(found) <= {line_of("break", text)}
+
+
+def test_a_cache_that_no_step_refreshes_is_named_where_it_was_made(locations):
+    text = edited(
+        (FITTING, f"self.E = -y\n        {FITTING}"),
+        ("Ei = self.f(i) - y[i]", "Ei = self.E[i]"),
+        ("Ej = self.f(j) - y[j]", "Ej = self.E[j]"),
+        text=SIMPLIFIED,
+    )
+    found = locations(text, "SVM", in_b=False, problems=RANDOM)
+    assert lines_named(found) == {line_of("self.E =", text)}
+
+
+@pytest.mark.parametrize(
+    ("clip", "wrong"),
+    [
+        ("new_j = max(low, new_j)\n        new_j = min(C, new_j)", "min(C, new_j)"),
+        ("new_j = min(high, new_j)\n        new_j = max(0, new_j)", "max(0, new_j)"),
+        ("new_j = max(0, new_j)\n        new_j = min(high, new_j)", "max(0, new_j)"),
+    ],
+)
+def test_of_a_clip_in_two_halves_the_wrong_half_is_named(clip, wrong, locations):
+    text = edited(("new_j = min(high, max(low, new_j))", clip), text=SIMPLIFIED)
+    found = locations(text, "SVM", in_b=False, problems=RANDOM)
+    assert lines_named(found) == {line_of(wrong, text)}
+
+
+def test_a_view_of_an_old_alpha_that_spoils_only_b_is_named(locations):
+    text = edited(
+        ("        b1 =", "        old = self.__alpha[i : i + 1]\n        b1 ="),
+        ("        self.__alpha[i] = new_i\n", ""),
+        ("        b1 =", "        self.__alpha[i] = new_i\n        b1 ="),
+        ("(new_i - ai) * K[i, i]", "(new_i - old[0]) * K[i, i]"),
+        text=SIMPLIFIED,
+    )
+    found = locations(text, "SVM", most=1, problems=slice(1))
+    assert lines_named(found) == {line_of("old =", text)}
+
+
+def test_a_cache_updated_just_before_alpha_is_stored_is_not_called_stale(locations):
+    update = "self.E += y[i] * (new_i - ai) * K[i] + y[i] * (new_j - aj) * K[j]"
+    text = edited(
+        (FITTING, f"self.E = -y\n        {FITTING}"),
+        ("Ei = self.f(i) - y[i]", "Ei = self.E[i]"),
+        ("Ej = self.f(j) - y[j]", "Ej = self.E[j]"),
+        ("        b1 =", f"        {update}\n        b1 ="),
+        text=SIMPLIFIED,
+    )
+    found = locations(text, "SVM", in_b=False, problems=RANDOM)
+    assert lines_named(found) == {line_of(update, text)}
+    assert all(each.message.endswith("This line left it so.") for each in found if each)

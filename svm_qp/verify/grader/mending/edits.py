@@ -69,7 +69,7 @@ def surplus(node: Any, parent: Any, _: Operands) -> Edits:
             yield 5, _with(left, right=_with(node, left=left.right))
         if isinstance(right := node.right, ast.BinOp) and type(right.op) is not type(node.op):
             yield 5, _with(right, left=_with(node, right=right.left))
-    elif isinstance(node, ast.Call) and len(node.args) == 1:
+    elif isinstance(node, ast.Call) and len(node.args) == 1 and not _is_copy(node):
         yield 3, node.args[0]
     elif isinstance(node, ast.Constant) and type(node.value) in (int, float):
         yield from ((3, ast.Constant(number)) for number in (0, 1, 2) if number != node.value)
@@ -134,6 +134,11 @@ KINDS: dict[Kind, float] = {reversal: 1, surplus: 3, alias: 5, mix_up: 1, omissi
 def _is_setting(node: Any) -> bool:
     """It is a constant that no formula of the books has: a tolerance, a count or a text."""
     return isinstance(node, ast.Constant) and node.value not in (0, 0.5, 1, 2, 3, 4, None)
+
+
+def _is_copy(call: ast.Call) -> bool:
+    """Nobody errs by copying, so to drop a copy can only make up for another fault."""
+    return ast.unparse(call.func).endswith("copy")
 
 
 def _read(node: Any, parent: Any) -> Iterator[ast.expr]:

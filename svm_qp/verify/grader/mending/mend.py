@@ -29,9 +29,13 @@ class Lead:
         remoteness = _remoteness(events, suspect)
         is_ending = suspect and locator.steps and locator.run.steps
         ran = {_line(event): event.statement for event in events}
+        prolonging = {*ran} if is_ending else _in_stopping_test(ran)
         self._kinds = {
-            line: _for_an_ending(each) if is_ending else [*KINDS] for line, each in ran.items()
+            line: _for_an_ending(each) if line in prolonging else [*KINDS]
+            for line, each in ran.items()
         }
+        # Any pair is right, so another choice of pair only goes round a wrong step.
+        self._kinds |= {_line(event): [] for event in locator.pair_choices}
         # In the order that they store, so a function's lines come before its call.
         stored = (_line(value.event) for value in locator.recorder.values)
         self._lines = {line: remoteness[line] for line in (*stored, *ran) if line in ran}
@@ -57,6 +61,14 @@ class Lead:
 def _for_an_ending(statement: Statement) -> list[Kind]:
     """The edits that are tried after steps that were all right. Odd ones prolong a run."""
     return [reversal, surplus] if statement.computes and not statement.constant else [alias]
+
+
+def _in_stopping_test(ran: dict[Line, Statement]) -> set[Line]:
+    """The lines whose values are read only by the test before a ``break``."""
+    test = {line for each in ran.values() if each.breaks for line in (each.line, each.condition)}
+    read = {name for each in ran.values() if each.line not in test for name in each.reads}
+    tested = {name for each in ran.values() if each.line in test for name in each.reads} - read
+    return {line for line, each in ran.items() if each.stores and {*each.stores} <= tested}
 
 
 def _location(mends: list[Mend], search: Search, suspect: Location | None) -> Location:

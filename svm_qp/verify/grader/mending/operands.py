@@ -15,6 +15,9 @@ from ..tracing.names import THRESHOLD, last_word
 LABEL = re.compile(r"(\w+\.)?(\w*_)?(y|label|target)\w*(\[.*\])?", re.IGNORECASE)
 """The factor that is most often forgotten."""
 
+ONE_ROW = str.maketrans("2j", "1i")
+"""Makes the same name of y1 and y2, or of E[i] and E[j]."""
+
 
 class Role(Enum):
     """What an expression is to the one around it."""
@@ -59,7 +62,7 @@ class Operands:
     def thresholds(self) -> list[str]:
         """The term that is most often forgotten: b. Its plainest name comes first."""
         named = (text for text in self._in_any_role() if THRESHOLD.fullmatch(last_word(text)))
-        return sorted(named, key=lambda text: len(last_word(text)))[:2]
+        return sorted(named, key=lambda text: (text[-1] in "12ij", len(last_word(text))))[:2]
 
     def used_as(self, role: Role) -> list[str]:
         """Those that have this role somewhere, and are never an index."""
@@ -68,12 +71,13 @@ class Operands:
         return sorted(others, key=weights.__getitem__, reverse=True)
 
     def in_place_of(self, text: str, role: Role) -> list[str]:
-        """An index for an index, and otherwise anything else."""
+        """An index for an index, and otherwise anything else. The other row's comes first."""
         indices = self._weights[Role.INDEX]
         weights = self._in_any_role()
         is_index = role == Role.INDEX or text in indices
         others = [t for t in weights if t != text and (t in indices) == is_index]
-        return sorted(others, key=lambda t: weights[t] * likeness(t, text) ** 4, reverse=True)
+        others.sort(key=lambda t: weights[t] * likeness(t, text) ** 4, reverse=True)
+        return sorted(others, key=lambda t: t.translate(ONE_ROW) != text.translate(ONE_ROW))
 
     def _in_any_role(self) -> Counter[str]:
         weights = Counter[str]()

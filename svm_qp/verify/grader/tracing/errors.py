@@ -121,7 +121,7 @@ def _behind(run: Run, store: Value, k: int, text: str, left_out: list[int]) -> L
     origin = next((v for v in reversed(copies(next(own, store))) if v.time > began), store)
     if same(origin.content, run.problem.y):  # the labels are not at fault
         origin = store
-    if run.is_stale(store, k) and not statement.constant:
+    if run.is_stale(store, k) and not (statement.constant or _foresees(store, run.steps[k - 1])):
         return at(origin.event, "E", f"{text} It was last set here, before alpha changed.")
     rows = store.content != value_at(history, store.time - 1).content
     if k and not (is_element or statement.computes):  # a comprehension may call for each row
@@ -133,6 +133,13 @@ def _behind(run: Run, store: Value, k: int, text: str, left_out: list[int]) -> L
     if score and np.isclose(score.content - origin.content, run.problem.y[rows]).any():
         origin = score  # the label was rightly taken from an f that was wrong
     return at(origin.event, "E", f"{text} This line left it so.")
+
+
+def _foresees(store: Value, step: Step) -> bool:
+    """It is made of the step's new alphas, though they are stored after it."""
+    new = step.after.alpha[step.after.alpha != step.before.alpha]
+    made = (v for v in ancestry([store.event]) if v.is_number and v.time > step.began)
+    return any(value.content in new for value in made)
 
 
 def _wrong_change(step: Step, update: Value) -> Value | None:
@@ -302,5 +309,8 @@ def _store(run: Run, cache: Cache, k: int, rows: list[int]) -> Value | None:
         return store
     name = last_word(cache.history[0].name)  # it may have been given the values that it had
     stores = run.recorder.between(cache.times[k - 1], cache.times[k])
+    stores = [v for v in stores if "[" in v.name or not v.is_number]  # one row's E is another name
     idle = next((v for v in stores[::-1] if last_word(v.name.partition("[")[0]) == name), None)
-    return idle and replace(value_at(cache.history, idle.time), event=idle.event, time=idle.time)
+    if idle:
+        return replace(value_at(cache.history, idle.time), event=idle.event, time=idle.time)
+    return value_at(cache.history, cache.times[k]) if is_error(name) else None

@@ -16,8 +16,9 @@ from ..location import Location
 from .crashes import crash_site
 from .endings import Endings
 from .errors import reads_other_errors, spoiled_cache, wrong_number
+from .names import THRESHOLD, last_word
 from .origins import chooser, copies, is_b, wrong_C, wrong_gram
-from .places import at, dust_store, working
+from .places import at, dust_store, place, view_of_alpha, working
 from .recorder import Event, Recorder, Value, same
 from .run import Run, Step
 from .thresholds import candidates_for, wrong_threshold
@@ -103,6 +104,15 @@ class Locator:
         return self.recorder.events[: self.run.steps[step - 1].ended if step else None]
 
     @property
+    def pair_choices(self) -> list[Event]:
+        """The events that chose the pair of the first wrong step, if there was one."""
+        if self.steps is None or not self.steps.step:
+            return []
+        step = self.run.steps[self.steps.step - 1]
+        indices = (index for v in self.run.visits(step.began, step.ended) for index in v.pair)
+        return [value.event for index in indices for value in copies(index)]
+
+    @property
     def _is_altered(self) -> bool:
         """The alphas that were returned are not those that the loop left."""
         run = self.run
@@ -183,12 +193,13 @@ class Locator:
         """An old alpha that was kept as a view, and was read after it had changed."""
         for (old, reader), row in product(self.recorder.shifted, rows):
             if step.began < reader.time < step.ended and old.content == step.before.alpha[row]:
-                text = f"{old.name} is a view of an alpha, and changes with it. Copy it."
-                return at(old.event, Quantity.EQUALITY, text)
+                return view_of_alpha(old, Quantity.EQUALITY)
         return None
 
     def _b(self) -> Location | None:
         b, run, problem = self.b, self.run, self.problem
+        if run.loop and not self.recorder.is_whole and (line := self._unrecorded_b()):
+            return place(run.loop[0].call.code, line, "b", f"b gets its value here: {b:z.6g}.")
         if not (chain := self._chain(b)):
             return None
         while self.symptom.fault != Fault.B_SIGN and (last := chain[-1]).event.statement.negates:
@@ -218,6 +229,20 @@ class Locator:
         if statement.plain and not (statement.constant or chain[-1].event.sources):
             return None  # it came from code that was not traced
         return at(chain[-1].event, "b", f"b gets its value here: {b:z.6g}.")
+
+    def _unrecorded_b(self) -> int | None:
+        """The one formula for b after the main loop, where the recording ended in that loop."""
+        top = self.run.loop[0]
+        later = {
+            each
+            for each in self.recorder.statements(top.call.code.co_filename).values()
+            if each.function == top.statement.function and each.line > top.statement.line
+            if top.statement.line not in each.loops
+            if any(THRESHOLD.fullmatch(last_word(name)) for name in each.stores)
+        }
+        if len(later) != 1 or (only := later.pop()).branch or only.negates or not only.computes:
+            return None
+        return only.line
 
     def _returned_alpha(self) -> Location | None:
         chain = self._chain(self.alpha)

@@ -26,6 +26,12 @@ def wrong_value(quantity: str, value: Value) -> Location:
     return at(value.event, quantity, f"{quantity} is wrong here: {value.content:z.6g}.")
 
 
+def view_of_alpha(old: Value, quantity: str) -> Location:
+    """The line that kept an old alpha without copying it."""
+    text = f"{old.name} is a view of an alpha, and changes with it. Copy it."
+    return at(old.event, quantity, text)
+
+
 def place(code: Any, line: int, quantity: str, message: str) -> Location:
     """A line of a function."""
     lines = linecache.getlines(code.co_filename)

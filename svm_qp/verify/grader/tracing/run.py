@@ -203,7 +203,11 @@ class Run:
             entered.add(event.call)
 
         before, times, began = self.first, [value.time for value in self.history], None
-        for (time, _), (ended, by_loop) in pairwise([*cuts, (self.end, True)]):
+        # A pass in which the recording was cut off may not have clipped or balanced its alphas yet.
+        is_cut = not (self.recorder.is_whole or self.recorder.error)
+        if not (is_cut and self.end >= len(self.recorder.events)):
+            cuts.append((self.end, True))
+        for (time, _), (ended, by_loop) in pairwise(cuts):
             began = time if began is None else began
             stores = self.history[bisect_right(times, began) : bisect_right(times, ended)]
             if stores and not same(alpha := stores[-1].content, before.alpha):

@@ -47,6 +47,7 @@ class Statement:
     constant: bool = False
     negates: bool = False
     jumps: bool = False
+    breaks: bool = False
     guarded: bool = False
     branch: bool = False
     comparisons: int = 0
@@ -102,6 +103,7 @@ def _visit(
 
 def _describe(node: ast.stmt, statement: Statement, tests: list[str]) -> None:
     statement.jumps |= isinstance(node, ast.Return | ast.Break | ast.Continue)
+    statement.breaks |= isinstance(node, ast.Break)
     statement.branch |= bool(tests)
     value = getattr(node, "value", None)
     if formula := node.test if isinstance(node, ast.If) else value:

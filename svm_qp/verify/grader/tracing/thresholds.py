@@ -10,7 +10,7 @@ from ...steps.rules import moved_rows
 from ..location import Location
 from .names import OLD_ALPHA, is_error
 from .origins import copies, is_b, score_in
-from .places import at
+from .places import at, view_of_alpha
 from .recorder import Value
 from .run import Run, Step
 
@@ -29,7 +29,8 @@ def wrong_threshold(run: Run, values: Iterable[Value]) -> Location | None:
     for value in formulas:
         step = next((s for s in run.steps if s.began < value.time <= s.ended), None)
         if step and (found := _check(step, value, formulas)):
-            return found
+            views = (old for old, reader in run.recorder.shifted if reader is value.event)
+            return next((view_of_alpha(old, "threshold") for old in views), found)
     return None
 
 

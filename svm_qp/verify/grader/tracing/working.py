@@ -26,6 +26,14 @@ def _is_from_kernel(value: Value) -> bool:
     return value.name == "return" and value.is_number and "kern" in function
 
 
+def _clips_one_end(value: Value) -> bool:
+    """It is half of a clip, and keeps to the one end that it reads."""
+    L, H = ([v for v in value.event.sources if end.fullmatch(v.name)] for end in ENDS)
+    if len(L + H) != 1 or not (L + H)[0].is_number:
+        return False
+    return value.content > L[0].content if L else value.content < H[0].content
+
+
 class Working:
     """The numbers that a solver stored on its way to the event ``user``, beside the right ones."""
 
@@ -183,6 +191,8 @@ class Working:
         if self._is_balanced:  # then an alpha that was worked out from its partner is no fault
             partners = {v for v in choices if any(v.content == self.alpha[row] for row in rows)}
             strange = [v for v in strange if not partners & {*v.event.sources}]
+        own = {v.event for v in choices if all(s.name != "return" for s in v.event.sources)}
+        choices = [v for v in choices if not (v.event.after in own and _clips_one_end(v))]
         return min(strange or choices, key=self.values.index, default=None)
 
     @property
