@@ -7,6 +7,7 @@ from svm_qp.verify.grader.faults import Fault, Symptom
 from svm_qp.verify.grader.suite import build_suite
 from svm_qp.verify.grader.tracing import recorder
 from svm_qp.verify.grader.tracing.locate import Locator
+from tests.verify.grader.faulty import loaded
 
 SMALL = [trial.problem for trial in build_suite(0) if trial.problem.n <= 16]
 
@@ -17,8 +18,7 @@ def locations(tmp_path, monkeypatch):
     monkeypatch.setattr(recorder, "MOST_EVENTS", 6000)
 
     def locations(text, name="solve", most=3, in_b=True, problems=slice(None)):
-        (file := tmp_path / "smo.py").write_text(text)
-        exec(compile(text, str(file), "exec"), names := {})
+        names = loaded(text, tmp_path)
         found = []
         for problem in SMALL[problems]:
             record, alpha, b = recorder.Recorder(problem.X.shape), None, None

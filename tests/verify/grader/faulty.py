@@ -20,6 +20,13 @@ def starting_with(code):
     return edited(("import numpy", imports), ("    K = ", f"    {code}\n    K = "))
 
 
+def loaded(text, folder):
+    """What the text defines, run from a file so that the tracer can read its source."""
+    (file := folder / "smo.py").write_text(text)
+    exec(compile(text, str(file), "exec"), names := {})
+    return names
+
+
 def line_of(piece, text):
     return text[: text.index(piece)].count("\n") + 1
 

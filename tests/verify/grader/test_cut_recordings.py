@@ -10,7 +10,7 @@ from svm_qp.verify.grader.diagnosis import diagnose
 from svm_qp.verify.grader.faults import Fault, Symptom
 from svm_qp.verify.grader.tracing.locate import Locator
 from svm_qp.verify.grader.tracing.recorder import CutOff, Recorder
-from tests.verify.grader.faulty import edited, line_of
+from tests.verify.grader.faulty import edited, line_of, loaded
 
 PROBLEM = sq.SoftMargin([[1, 1], [3, 2]], [-1, 1], C=0.25)
 IDLING = """
@@ -33,8 +33,7 @@ def solve(X, y, C):
 @pytest.fixture
 def recorded(tmp_path):
     def recorded(text, most):
-        (file := tmp_path / "smo.py").write_text(text)
-        exec(compile(text, str(file), "exec"), names := {})
+        names = loaded(text, tmp_path)
         recorder, given = Recorder(PROBLEM.X.shape, most), (PROBLEM.X, PROBLEM.y, 0.25)
         with suppress(CutOff):
             recorder.run(lambda: names["solve"](*given))

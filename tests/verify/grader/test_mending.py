@@ -52,6 +52,7 @@ class SVM:
         self.b = -ends / 2
 """
 W = "self.w = (self.alpha * y) @ X", "self.w = self.alpha @ X"
+MAIN_LOOP = "while any([self.examine(i) for i in range(len(y))]):\n            pass"
 
 
 @pytest.fixture
@@ -68,8 +69,8 @@ def solver(tmp_path):
     """LINEAR with edits, loaded in this process, as an Experiment takes it."""
 
     def solver(*edits):
-        (file := tmp_path / "smo.py").write_text(text := faulty.edited(*edits, text=LINEAR))
-        exec(compile(text, str(file), "exec"), names := {})
+        text = faulty.edited(*edits, text=LINEAR)
+        names = faulty.loaded(text, tmp_path)
         return lambda problem: solve(names["SVM"], problem, Attributes())[0]
 
     return solver
@@ -169,8 +170,7 @@ def test_an_edit_that_only_prolongs_the_run_is_no_mend(located):
                 self.step(i, (i + np.random.randint(1, len(y))) % len(y))
             if np.abs(self.__alpha - last).max() < 1e-9:
                 break"""
-    loop = "while any([self.examine(i) for i in range(len(y))]):\n            pass"
-    grade = located(faulty.edited((loop, sweeps), text=faulty.SIMPLIFIED), "random-1")
+    grade = located(faulty.edited((MAIN_LOOP, sweeps), text=faulty.SIMPLIFIED), "random-1")
     assert grade.location.quantity in ("exit", "partner") and not grade.location.edit
 
 
@@ -183,18 +183,15 @@ def test_no_edit_prolongs_a_run_that_ended_before_its_first_step(located):
                     self.step(i, j)
             if np.abs(self.__alpha - last).max() < self.C / 1e9:
                 break"""
-    loop = "while any([self.examine(i) for i in range(len(y))]):\n            pass"
-    text = faulty.edited((loop, sweeps), text=faulty.SIMPLIFIED)
+    text = faulty.edited((MAIN_LOOP, sweeps), text=faulty.SIMPLIFIED)
     grades = (located(text, "two-points", seed=seed) for seed in range(30))
     location = next(grade for grade in grades if not grade.passed).location
     assert location is None or (location.line == line_of("break", text) and not location.edit)
 
 
 def test_the_choice_of_pair_is_not_edited_to_go_round_a_wrong_step(tmp_path):
-    (file := tmp_path / "smo.py").write_text(
-        text := faulty.edited(("(apart @ apart)", "(apart @ apart + 1)"), text=LINEAR)
-    )
-    exec(compile(text, str(file), "exec"), names := {})
+    text = faulty.edited(("(apart @ apart)", "(apart @ apart + 1)"), text=LINEAR)
+    names = faulty.loaded(text, tmp_path)
     experiment = Experiment(lambda p: solve(names["SVM"], p, Attributes())[0], "alpha", True, 1e-3)
     problem = sq.SoftMargin([[0, 0], [2, 1], [1, 2]], [-1, 1, 1], C=10)
     with experiment.confined():
@@ -212,8 +209,7 @@ def test_old_alphas_that_are_no_copy_are_named_though_every_step_is_right(locate
                 self.examine(i)
             if np.abs(self.__alpha - last).max() < 1e-9:
                 break"""
-    loop = "while any([self.examine(i) for i in range(len(y))]):\n            pass"
-    text = faulty.edited((loop, sweeps), text=faulty.SIMPLIFIED)
+    text = faulty.edited((MAIN_LOOP, sweeps), text=faulty.SIMPLIFIED)
     location = located(text).location
     assert location.line == line_of("last = ", text) and location.edit.endswith("alpha.copy()")
 
@@ -350,10 +346,8 @@ def test_the_two_arms_of_a_vector_choice_are_exchanged():
 def test_errors_that_hold_minus_b_count_against_a_mend(sign, lines, tmp_path):
     """b and every step are right either way."""
     text = faulty.SIMPLIFIED.replace("self.y) + self.b", f"self.y) {sign} self.b")
-    (file := tmp_path / "smo.py").write_text(
-        text := text.replace("= self.b -", f"= {sign}self.b -")
-    )
-    exec(compile(text, str(file), "exec"), names := {})
+    text = text.replace("= self.b -", f"= {sign}self.b -")
+    names = faulty.loaded(text, tmp_path)
     experiment = Experiment(lambda p: solve(names["SVM"], p, Attributes())[0], "alpha", True, 1e-3)
     problem = sq.SoftMargin([[1, 1], [4, 2], [2, 3], [0, 2]], [-1, 1, 1, -1], C=10)
     with experiment.confined():
@@ -364,8 +358,8 @@ def test_errors_that_hold_minus_b_count_against_a_mend(sign, lines, tmp_path):
 @pytest.mark.parametrize(("end", "is_mend"), [("(new_j - aj) * K[i, j]", True), ("K[i, j]", False)])
 def test_an_edit_that_spoils_its_own_b_is_no_mend(end, is_mend, tmp_path):
     """A wrong b keeps a loop going, and so can cure a solver that stops early."""
-    (file := tmp_path / "smo.py").write_text(text := faulty.SIMPLIFIED)
-    exec(compile(text, str(file), "exec"), names := {})
+    text = faulty.SIMPLIFIED
+    names = faulty.loaded(text, tmp_path)
     (site,) = sites([(names["SVM"].step.__code__, line_of("b1 = ", text))])
     b1 = ast.parse(f"b1 = self.b - Ei - y[i] * (new_i - ai) * K[i, i] - y[j] * {end}").body[0]
     experiment = Experiment(lambda p: solve(names["SVM"], p, Attributes())[0], "alpha", True, 1e-3)
@@ -384,8 +378,7 @@ def test_an_edit_that_goes_round_the_suspect_is_no_mend(free, is_mend, tmp_path)
             "    b = -(E[i] + E[j]) / 2\n    if free.any():\n        b = -E[free].mean()",
         )
     )
-    (file := tmp_path / "smo.py").write_text(text)
-    exec(compile(text, str(file), "exec"), names := {})
+    names = faulty.loaded(text, tmp_path)
     code = names["solve"].__code__
     site, suspect = sites([(code, line_of(piece, text)) for piece in ("free =", "b = -E[free]")])
     edit = ast.parse(f"free = {free}").body[0]

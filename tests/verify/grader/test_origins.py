@@ -34,6 +34,11 @@ RIGHT = edited(
     text=SIMPLIFIED + HELPERS,
 )
 BY_ENTRIES = [(CURVATURE, ENTRIES)]
+BY_CACHE = [
+    (FITTING, f"self.E = -y\n        {FITTING}"),
+    ("Ei = self.f(i) - y[i]", "Ei = self.E[i]"),
+    ("Ej = self.f(j) - y[j]", "Ej = self.E[j]"),
+]
 BY_GRAM = [
     (
         FITTING,
@@ -286,9 +291,7 @@ def test_an_f_that_equals_b_by_chance_is_not_taken_for_a_copy_of_it(locations):
 )
 def test_a_right_f_is_not_blamed_for_the_rows_that_a_refresh_leaves_out(refresh, piece, locations):
     text = edited(
-        (FITTING, f"self.E = -y\n        {FITTING}"),
-        ("Ei = self.f(i) - y[i]", "Ei = self.E[i]"),
-        ("Ej = self.f(j) - y[j]", "Ej = self.E[j]"),
+        *BY_CACHE,
         (STORED, f"{STORED}\n        {refresh}"),
         text=SIMPLIFIED,
     )
@@ -314,12 +317,7 @@ def test_the_steps_of_a_solver_that_reorders_its_rows_are_not_judged_on_ours(ord
 
 
 def test_a_cache_that_no_step_refreshes_is_named_where_it_was_made(locations):
-    text = edited(
-        (FITTING, f"self.E = -y\n        {FITTING}"),
-        ("Ei = self.f(i) - y[i]", "Ei = self.E[i]"),
-        ("Ej = self.f(j) - y[j]", "Ej = self.E[j]"),
-        text=SIMPLIFIED,
-    )
+    text = edited(*BY_CACHE, text=SIMPLIFIED)
     found = locations(text, "SVM", in_b=False, problems=RANDOM)
     assert lines_named(found) == {line_of("self.E =", text)}
 
@@ -353,9 +351,7 @@ def test_a_view_of_an_old_alpha_that_spoils_only_b_is_named(locations):
 def test_a_cache_updated_just_before_alpha_is_stored_is_not_called_stale(locations):
     update = "self.E += y[i] * (new_i - ai) * K[i] + y[i] * (new_j - aj) * K[j]"
     text = edited(
-        (FITTING, f"self.E = -y\n        {FITTING}"),
-        ("Ei = self.f(i) - y[i]", "Ei = self.E[i]"),
-        ("Ej = self.f(j) - y[j]", "Ej = self.E[j]"),
+        *BY_CACHE,
         ("        b1 =", f"        {update}\n        b1 ="),
         text=SIMPLIFIED,
     )

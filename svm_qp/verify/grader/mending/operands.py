@@ -10,7 +10,7 @@ from functools import cache, cached_property
 from types import CodeType
 from typing import Any
 
-from ..tracing.names import THRESHOLD, last_word
+from ..tracing.names import is_threshold, last_word
 
 LABEL = re.compile(r"(\w+\.)?(\w*_)?(y|label|target)\w*(\[.*\])?", re.IGNORECASE)
 """The factor that is most often forgotten."""
@@ -61,7 +61,7 @@ class Operands:
     @cached_property
     def thresholds(self) -> list[str]:
         """The term that is most often forgotten: b. Its plainest name comes first."""
-        named = (text for text in self._in_any_role() if THRESHOLD.fullmatch(last_word(text)))
+        named = filter(is_threshold, self._in_any_role())
         return sorted(named, key=lambda text: (text[-1] in "12ij", len(last_word(text))))[:2]
 
     def used_as(self, role: Role) -> list[str]:

@@ -16,7 +16,7 @@ from ..location import Location
 from .crashes import crash_site
 from .endings import Endings
 from .errors import reads_other_errors, spoiled_cache, wrong_number
-from .names import THRESHOLD, last_word
+from .names import is_threshold
 from .origins import chooser, copies, is_b, wrong_C, wrong_gram
 from .places import at, dust_store, place, view_of_alpha, working
 from .recorder import Event, Recorder, Value, same
@@ -100,17 +100,22 @@ class Locator:
     @property
     def events_until_wrong(self) -> list[Event]:
         """The recording, up to the end of the first wrong step if there was one."""
-        step = self.steps.step if self.steps is not None else None
-        return self.recorder.events[: self.run.steps[step - 1].ended if step else None]
+        step = self._reported_step
+        return self.recorder.events[: step.ended if step else None]
 
     @property
     def pair_choices(self) -> list[Event]:
         """The events that chose the pair of the first wrong step, if there was one."""
-        if self.steps is None or not self.steps.step:
+        if not (step := self._reported_step):
             return []
-        step = self.run.steps[self.steps.step - 1]
         indices = (index for v in self.run.visits(step.began, step.ended) for index in v.pair)
         return [value.event for index in indices for value in copies(index)]
+
+    @property
+    def _reported_step(self) -> Step | None:
+        """The step that ``steps`` finds wrong. A wrong start is not one."""
+        number = self.steps.step if self.steps is not None else None
+        return self.run.steps[number - 1] if number else None
 
     @property
     def _is_altered(self) -> bool:
@@ -238,7 +243,7 @@ class Locator:
             for each in self.recorder.statements(top.call.code.co_filename).values()
             if each.function == top.statement.function and each.line > top.statement.line
             if top.statement.line not in each.loops
-            if any(THRESHOLD.fullmatch(last_word(name)) for name in each.stores)
+            if any(map(is_threshold, each.stores))
         }
         if len(later) != 1 or (only := later.pop()).branch or only.negates or not only.computes:
             return None

@@ -35,6 +35,11 @@ def last_word(name: str) -> str:
     return re.sub(r"^_[^_]\w*?__(?=\w)", "", name.rpartition(".")[2])
 
 
+def is_threshold(name: str) -> bool:
+    """It is named as b, or as one of a step's candidates for b."""
+    return bool(THRESHOLD.fullmatch(last_word(name)))
+
+
 def is_error(name: str) -> bool:
     """It is named as one row's E, or as all of them."""
     word = last_word(name.partition("[")[0])

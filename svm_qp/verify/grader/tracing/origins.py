@@ -8,7 +8,7 @@ import numpy as np
 from ...._support.arrays import Array
 from ....problems import Problem
 from ....tolerances import CHECK_TOL
-from .names import GRAM, THRESHOLD, last_word
+from .names import GRAM, is_threshold, last_word
 from .recorder import Event, Value, same
 
 
@@ -85,7 +85,7 @@ def wrong_C(problem: Problem, events: list[Event]) -> Value | None:
 
 def is_b(value: Value) -> bool:
     """It is a number that is named as b."""
-    return value.is_number and bool(THRESHOLD.fullmatch(last_word(value.name)))
+    return value.is_number and is_threshold(value.name)
 
 
 def without_b(score: Value) -> Value:
