@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.verify.grader import faulty
 from tests.verify.grader.faulty import PLATT, SIMPLIFIED, edited, line_of, lines_named
 
 RANDOM = slice(11, 18)
@@ -358,3 +359,82 @@ def test_a_cache_updated_just_before_alpha_is_stored_is_not_called_stale(locatio
     found = locations(text, "SVM", in_b=False, problems=RANDOM)
     assert lines_named(found) == {line_of(update, text)}
     assert all(each.message.endswith("This line left it so.") for each in found if each)
+
+
+@pytest.mark.parametrize("name", ["y1", "y2", "a1", "a2"])
+def test_a_value_that_is_read_from_the_other_row_is_named(name, locations):
+    reads = ["y1 = y[i]", "y2 = y[j]", "a1 = self.__alpha[i]", "a2 = self.__alpha[j]"]
+    steps = "\n        ".join([*reads, "new_i = a1 + y1 * y2 * (a2 - new_j)"])
+    text = edited((PARTNER, steps), text=SIMPLIFIED)
+    right = next(read for read in reads if read.startswith(name))
+    wrong = f"{right[:-2]}{'j' if '1' in name else 'i'}]"
+    found = locations(edited((right, wrong), text=text), "SVM", 1, in_b=False, problems=RANDOM)
+    assert lines_named(found) == {line_of(right, text)}
+
+
+def test_bounds_that_are_the_same_for_both_rows_are_not_blamed(locations):
+    bounds = "Ci, Cj = [C / 7, C / 7][int(y[i] > 0)], [C / 7, C / 7][int(y[i] < 0)]"
+    text = edited((CURVATURE, f"{bounds}\n        {CURVATURE} / 3"), text=SIMPLIFIED)
+    assert lines_named(locations(text, "SVM", in_b=False)) == {line_of("curvature =", text)}
+
+
+@pytest.mark.parametrize(
+    ("gaps", "mean", "piece"),
+    [
+        ("y - K @ alpha", "/ 2", "gaps ="),
+        ("y", "/ 2", "gaps ="),
+        ("y - K @ (alpha * y)", "* 2", "b = (gaps"),
+    ],
+)
+def test_the_array_that_b_is_picked_from_is_named_only_if_it_is_wrong(gaps, mean, piece, locations):
+    b = f"gaps = {gaps}\n    b = (gaps[i] + gaps[j]) {mean}"
+    text = edited((faulty.B, b))
+    assert lines_named(locations(text, problems=RANDOM)) == {line_of(piece, text)}
+
+
+def test_a_b_that_is_only_passed_on_gets_no_line(locations):
+    text = edited((faulty.B, "b = np.full(99, 1e3)"), ("return alpha, b", "return alpha, b[0]"))
+    found = locations(text, problems=RANDOM)
+    assert found and not any(found)
+
+
+def test_products_of_alpha_and_y_that_are_refreshed_for_one_row_are_named(locations):
+    refresh = "self.signed[j] = new_j * y[j]"
+    text = edited(
+        (FITTING, f"self.signed = np.zeros(len(y))\n        {FITTING}"),
+        ("(self.__alpha * self.y)", "self.signed"),
+        (STORED, f"{STORED}\n        {refresh}"),
+        text=SIMPLIFIED,
+    )
+    found = locations(text, "SVM", 1, in_b=False, problems=RANDOM)
+    assert lines_named(found) == {line_of(refresh, text)}
+
+
+def test_a_wrong_sign_in_the_second_of_two_helpers_is_named(locations):
+    helpers = """
+    def first(self, j, new):
+        self.__alpha[j] = new
+
+    def second(self, i, j, old):
+        self.__alpha[i] += self.y[i] * self.y[j] * (self.__alpha[j] - old)
+"""
+    calls = (STORED, "self.second(i, j, aj)"), ("self.__alpha[i] = new_i", "self.first(j, new_j)")
+    text = edited(*calls, text=SIMPLIFIED) + helpers
+    assert lines_named(locations(text, "SVM", in_b=False)) == {line_of("self.__alpha[i] +=", text)}
+
+
+def test_a_clip_to_the_other_end_is_not_put_down_to_the_test_that_skips_it(locations):
+    clip = "if new_j > high:\n            new_j = low\n        elif new_j < low:\n            new_j = 1 * low"
+    text = edited(("new_j = min(high, max(low, new_j))", clip), text=SIMPLIFIED)
+    assert lines_named(locations(text, "SVM", in_b=False)) == {line_of("new_j = low", text)}
+
+
+@pytest.mark.parametrize("name", ["b", "intercept", "beta0"])
+def test_of_two_errors_the_one_without_b_is_named(name, locations):
+    bare = "Ej = K[j] @ (self.__alpha * y) - y[j]"
+    text = edited(("Ej = self.f(j) - y[j]", bare), text=SIMPLIFIED).replace(
+        "self.b", f"self.{name}"
+    )
+    text = edited(("self.alpha =", f"self.b = self.{name}\n        self.alpha ="), text=text)
+    found = locations(text, "SVM", in_b=False, problems=RANDOM)
+    assert lines_named(found) == {line_of(bare, text)}

@@ -14,7 +14,7 @@ from ..location import Location
 from .errors import reads_other_errors, spoiled_cache, wrong_number
 from .names import RANDOM, is_error
 from .origins import ancestry, copies
-from .places import at, dust_size, dust_store, place, working, wrong_value
+from .places import at, dust_size, dust_store, other_row, place, working, wrong_value
 from .recorder import Event, Value
 from .run import Run, Visit
 from .thresholds import wrong_threshold
@@ -82,6 +82,8 @@ class Endings:
 
     def _wrong_number(self, visit: Visit, numbers: Working) -> Location | None:
         """A value that was surely wrong, on the way to a step that was not taken."""
+        if found := other_row(numbers.values, Quantity.PAIR):
+            return found
         if found := self._missed(*visit.rows, [visit.event]):
             return found
         if found := wrong_number(self.run, len(self.run.steps), numbers):
@@ -169,10 +171,8 @@ class Endings:
         """The jump tested a new alpha that had been worked out, and came to the old one."""
         old = [a for a in self.run.last.alpha[[*visit.rows]] if a not in right.new]
         tested = (v for v in visit.event.sources if v.is_number)
-        return any(
-            v.content in old and not v.event.statement.plain and len(v.name) > 1 and v.event.sources
-            for v in tested
-        )
+        made = (v for v in tested if v.event.statement.branch or not v.event.statement.plain)
+        return any(v.content in old and len(v.name) > 1 and v.event.sources for v in made)
 
     def _missed(self, i: int, j: int, users: list[Event]) -> Location | None:
         """The cache hid this pair's violation."""

@@ -20,7 +20,7 @@ from .places import at, dust_of, place, wrong_value
 from .recorder import Event, Value, same
 from .run import Run, Step, value_at
 from .thresholds import wrong_threshold
-from .weights import unkept_w
+from .weights import stale_product, unkept_w
 from .working import Working
 
 
@@ -168,7 +168,7 @@ def wrong_number(run: Run, k: int, numbers: Working) -> Location | None:
     is_drowned = CANCELLATION * abs(named[1].content) > run.iterates[k].allowance_in_f  # by b
     if is_drowned and (found := wrong_threshold(run, run.recorder.between(0, named[1].time))):
         return found
-    return unkept_w(run, named[1]) or wrong_value(*named)
+    return unkept_w(run, named[1]) or stale_product(run, k, named[1]) or wrong_value(*named)
 
 
 def reads_other_errors(run: Run, k: int, right: PairStep, user: Event) -> bool:

@@ -18,10 +18,10 @@ from .endings import Endings
 from .errors import reads_other_errors, spoiled_cache, wrong_number
 from .names import is_threshold
 from .origins import chooser, copies, is_b, wrong_C, wrong_gram
-from .places import at, dust_store, place, view_of_alpha, working
+from .places import at, dust_store, other_row, place, view_of_alpha, working
 from .recorder import Event, Recorder, Value, same
 from .run import Run, Step
-from .thresholds import candidates_for, wrong_threshold
+from .thresholds import candidates_for, wrong_candidates, wrong_threshold
 from .weights import wrong_w
 
 CHECKED_STEPS = 5
@@ -148,6 +148,8 @@ class Locator:
         self.steps = report(k + 1, breach, before, alpha, {})
         if breach.quantity != Quantity.BOX and (found := self._view(step, rows)):
             return found
+        if found := other_row(self.recorder.between(step.began, step.ended), breach.quantity):
+            return found
         if len(rows) == 1 and breach.quantity == Quantity.EQUALITY:
             if event := self.run.left_at(step):
                 return at(event, breach.quantity, "This leaves the step with one alpha moved.")
@@ -226,12 +228,15 @@ class Locator:
             for j in range(1, problem.n) if chain[-1].time > run.end else ():
                 if found := spoiled_cache(run, len(run.steps), 0, j, None, [chain[-1].event]):
                     return found
+            if found := wrong_candidates(run, chain[-1]):
+                return found
             # The b that puts some row on its margin is wrong only where it is chosen.
             choices = [k for k, v in enumerate(chain[:-1]) if v.event.statement.branch]
             if choices and np.isclose(-E, b or 0.0, self.tol, self.tol).any():
                 chain = chain[: choices[-1] + 1]
         statement = chain[-1].event.statement
-        if statement.plain and not (statement.constant or chain[-1].event.sources):
+        is_passed_on = statement.jumps or not chain[-1].event.sources
+        if statement.plain and is_passed_on and not statement.constant:
             return None  # it came from code that was not traced
         return at(chain[-1].event, "b", f"b gets its value here: {b:z.6g}.")
 

@@ -9,24 +9,25 @@ ALPHA_NAME = re.compile(
 GRAM = re.compile(r"_*(k|gram|kern[a-z]*)(_?(mat[a-z]*|cache|values))?_*", re.IGNORECASE)
 KERNEL_VALUE = re.compile(r"k_?(?P<first>[ij12])(?P<second>[ij12])", re.IGNORECASE)
 NEW_ALPHA = re.compile(r"(?!.*(diff|delta|sum|step|change))(a_?[ij12]|alph|new)", re.IGNORECASE)
-OLD_ALPHA = re.compile(
-    r"(?=.*(old|prev))(old_?|prev_?)?a(lph[a-z]*?)?_?(old_?)?(?P<row>[ij12]).*", re.IGNORECASE
-)
 THRESHOLD = re.compile(
-    r"_*((new|old)_?)?(b|bias|thresh(old)?|theta_?0(_hat)?)(_?([12ijmn]|i[12]|one|two|new|old))*_*",
+    r"_*((new|old)_?)?(b|bias|intercept|thresh(old)?|(theta|beta|w)_?0(_hat)?)"
+    r"(_?([12ijmn]|i[12]|one|two|new|old))*_*",
     re.IGNORECASE,
 )
 ENDS = [
     re.compile(f"({end})(_?(lim|bound|margin))?", re.IGNORECASE)
     for end in ("l|lb|low?|lower", "h|ub|hi|high|upper")
 ]
-PAIR_SUM = re.compile(r"zeta|gamma|[kx]s?i|sigma|const(ant)?|ζ|γ|ξ", re.IGNORECASE)
+LABEL = re.compile(r"(\w+\.)?(\w*_)?(y|label|target)\w*(\[.*\])?", re.IGNORECASE)
+PAIR_SUM = re.compile(r"zeta|gamma|[kx]s?i|sigma|sum|const(ant)?|ζ|γ|ξ", re.IGNORECASE)
 ERROR = re.compile(r"e(rr(or)?)?_?([ij12]|i[12])", re.IGNORECASE)
 RANDOM = re.compile(r"rand|rng|choice|shuffle|permut", re.IGNORECASE)
 ERRORS_NAME = re.compile(r"_*(e|err[a-z]*)(_?(cache|dict|list|vec\w*))?_*", re.IGNORECASE)
 WEIGHTS = re.compile(r"_*(w|weights?|theta)(_?(hat|vec\w*))?_*", re.IGNORECASE)
 FEATURES_NAME = re.compile(r"_*(w|weight|theta|beta|coef|x)(s|_?[\dij]|_\w+)?_*", re.IGNORECASE)
 """With as many features as rows, a point or w looks like an array over the rows."""
+ONE_ROW = str.maketrans("2j", "1i")
+"""Makes the same name of y1 and y2, or of E[i] and E[j]."""
 
 
 @cache

@@ -20,7 +20,8 @@ def copies(value: Value, named: Callable[[str], object] = bool) -> list[Value]:
     chain = [value]
     while not chain[-1].event.statement.computes:
         fresh = [v for v in chain[-1].event.sources if v not in chain and v.time <= value.time]
-        fresh = [v for v in fresh if named(last_word(v.name))]
+        indices = chain[-1].event.subscripts  # a row's number may equal its value by chance
+        fresh = [v for v in fresh if named(last_word(v.name)) and v.name not in indices]
         if not (earlier := [v for v in fresh if same(v.content, value.content)]):
             break
         chain.append(max(earlier, key=lambda v: v.time))

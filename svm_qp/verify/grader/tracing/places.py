@@ -9,9 +9,9 @@ from ...._support.arrays import Array
 from ...steps.pair import Iterate, PairStep
 from ...steps.rules import Quantity, dust_rows
 from ..location import Location
-from .names import ERROR
+from .names import ERROR, ONE_ROW
 from .origins import copies
-from .recorder import Event, Value
+from .recorder import Event, Value, same
 from .run import Run, Step
 from .working import Working
 
@@ -30,6 +30,22 @@ def view_of_alpha(old: Value, quantity: str) -> Location:
     """The line that kept an old alpha without copying it."""
     text = f"{old.name} is a view of an alpha, and changes with it. Copy it."
     return at(old.event, quantity, text)
+
+
+def other_row(values: list[Value], quantity: str) -> Location | None:
+    """Of two variables that are named for the two rows and read from one, the misread one."""
+    seen: dict[object, Value] = {}
+    for value in values:
+        event, statement = value.event, value.event.statement
+        if len(event.subscripts) != 1 or statement.computes or statement.comparisons:
+            continue
+        ((index, row),) = event.subscripts.items()
+        elements = (name for name in statement.reads if "[" in name)
+        twin = seen.setdefault((value.name.translate(ONE_ROW), row, *elements), value)
+        if twin.name != value.name and same(twin.content, value.content):
+            own, wrong = sorted((twin, value), key=lambda v: v.name, reverse=index[-1] in "j2")
+            return at(wrong.event, quantity, f"{wrong.name} is read from the row of {own.name}.")
+    return None
 
 
 def place(code: Any, line: int, quantity: str, message: str) -> Location:

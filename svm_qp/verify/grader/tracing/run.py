@@ -222,8 +222,8 @@ class Run:
         if np.count_nonzero(change := alpha - before) != 1:
             return False
         later = next((value for value in self.history if value.time > time), None)
-        storing = value_at(self.history, time).event.call
-        if not by_loop and any(e.call is storing for e in self.recorder.events[time].stack()):
+        storing = {event.call.code for event in value_at(self.history, time).event.stack()}
+        if not by_loop and self.recorder.events[time].call.code not in storing:
             return True
         if later is None or np.abs(change).max() <= CANCELLATION * np.abs(before).max():
             return False

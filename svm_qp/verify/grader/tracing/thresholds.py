@@ -1,4 +1,4 @@
-"""Check a step's b₁ and b₂. Each puts one row of the pair on its margin."""
+"""Check the candidates for b, such as a step's b₁ and b₂. Each puts one row on its margin."""
 
 from collections.abc import Iterable
 from itertools import product
@@ -8,9 +8,9 @@ import numpy as np
 from ...._support.arrays import Array
 from ...steps.rules import moved_rows
 from ..location import Location
-from .names import OLD_ALPHA, is_error
-from .origins import copies, is_b, score_in
-from .places import at, view_of_alpha
+from .names import LABEL, is_error, last_word
+from .origins import ancestry, copies, is_b, score_in
+from .places import at, other_row, view_of_alpha
 from .recorder import Value
 from .run import Run, Step
 
@@ -30,8 +30,24 @@ def wrong_threshold(run: Run, values: Iterable[Value]) -> Location | None:
         step = next((s for s in run.steps if s.began < value.time <= s.ended), None)
         if step and (found := _check(step, value, formulas)):
             views = (old for old, reader in run.recorder.shifted if reader is value.event)
-            return next((view_of_alpha(old, "threshold") for old in views), found)
+            alphas = (old for old in views if old.content in step.before.alpha)
+            return next((view_of_alpha(old, "threshold") for old in alphas), found)
     return None
+
+
+def wrong_candidates(run: Run, b: Value) -> Location | None:
+    """The one array that b is picked from after the last step, if it is not y − f."""
+    last, since = run.last, run.history[-1].time
+    arrays = {v for v in ancestry([b.event]) if np.ndim(v.content) == 1 and v.time > since}
+    if len(arrays) != 1 or LABEL.fullmatch(name := last_word((array := arrays.pop()).name)):
+        return None
+    held, allowed = array.content, 2 * last.allowance_in_f
+    picks = np.r_[np.add.outer(held, held).ravel() / 2, held @ last.free / max(last.free.sum(), 1)]
+    is_picked = (np.abs(np.abs(picks) - abs(b.content)) <= allowed).any()
+    if not is_picked or min(np.ptp(held + last.E), np.ptp(held - last.E)) <= allowed:
+        return None
+    text = f"Line {b.event.statement.line} takes b from {name}, which does not hold y - f or f - y."
+    return None if array.event.statement.arrays else at(array.event, "threshold", text)
 
 
 def _is_formula(value: Value) -> bool:
@@ -53,9 +69,8 @@ def _check(step: Step, b: Value, formulas: list[Value]) -> Location | None:
     if len(rows) != 2 or is_right(b):
         return None
     sources = b.event.sources
-    if np.ptp(step.before.alpha[rows]) and (saved := _wrongly_saved(sources)):
-        text = f"This saves the other row's alpha, and line {b.event.statement.line} makes b of it."
-        return at(saved.event, "threshold", text)
+    if found := other_row(ancestry([b.event]), "threshold"):
+        return found
     old = [value.content for value in sources if is_b(value)]
     if not old:  # it may be the change in b, unless another like it gives b itself
         afresh = (other for other in formulas if not any(map(is_b, other.event.sources)))
@@ -77,16 +92,6 @@ def _check(step: Step, b: Value, formulas: list[Value]) -> Location | None:
             text = f"This {how}, for the update of b on line {b.event.statement.line}."
             return at((score_in(origin) or origin).event, "E", text)
     return _off_margin(b, rows, after)
-
-
-def _wrongly_saved(values: list[Value]) -> Value | None:
-    """Of two old alphas that were read from one row, the one that is named for the other row."""
-    olds = {v: m["row"].lower() for v in values if v.is_number and (m := OLD_ALPHA.match(v.name))}
-    indices = {index for old in olds for index in old.event.statement.subscripts}
-    if len(olds) != 2 or len(indices) != 1 or len({old.content for old in olds}) != 1:
-        return None
-    own = "i1" if indices.pop()[-1] in "i1" else "j2"
-    return next((old for old, row in olds.items() if row not in own), None)
 
 
 def _off_margin(b: Value, rows: Iterable[int], after: Array) -> Location:

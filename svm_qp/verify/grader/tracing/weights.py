@@ -1,4 +1,4 @@
-"""Check the w that a linear solver keeps beside alpha: w = Σ αᵢyᵢxᵢ."""
+"""Check the weights that a solver keeps beside alpha: w = Σ αᵢyᵢxᵢ, or each αᵢyᵢ."""
 
 import numpy as np
 
@@ -48,6 +48,20 @@ def unkept_w(run: Run, error: Value) -> Location | None:
     if last_word(w.name) in {last_word(name) for names in stores for name in names}:
         return None
     return at(w.event, "w", f"The errors are made of {last_word(w.name)}, which no step updates.")
+
+
+def stale_product(run: Run, k: int, error: Value) -> Location | None:
+    """An array of the αᵢyᵢ that this error is made of, and that step k left behind on some row."""
+    before, after = (iterate.alpha * run.problem.y for iterate in run.iterates[k - 1 : k + 1])
+    read = {last_word(v.name) for v in ancestry([error.event]) if np.ndim(v.content) == 1}
+    for history in filter(None, run.recorder.vectors.values()):
+        held = value_at(history, error.time)
+        is_new, is_old = held.content == after, held.content == before
+        is_mixed = (is_new | is_old).all() and not (is_new.all() or is_old.all())
+        if is_mixed and (name := last_word(held.name)) in read:
+            text = f"{name} holds each alpha times y, and this leaves out row {is_new.argmin()}."
+            return at(held.event, "E", text)
+    return None
 
 
 def _maker(run: Run, w: Value, old: Value) -> Event:

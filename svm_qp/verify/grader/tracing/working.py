@@ -183,7 +183,9 @@ class Working:
                 if value in seen or (statement.computes and not (carries or is_alpha)):
                     continue
                 seen.add(value)
-                waiting.append(value.event)
+                is_peak = any(self._is_peak(value, side) for side in self.sides.values())
+                if not (is_peak and value in self.quotients):  # or what it is made of is right
+                    waiting.append(value.event)
                 if self._is_strange(value):
                     strange.append(value)
                 elif carries and not value.event.statement.computes and self._inputs(value.event):
@@ -214,15 +216,17 @@ class Working:
     def _inputs(self, event: Event) -> list[Value]:
         """The numbers that an event used, less the rows' indices and what is checked by name."""
         sources = [v for v in event.sources if v in self.values]
+        users = (event, *(value.event for value in self.values))
+        indices = {index for user in users for index in user.subscripts.values()}
         if not event.statement.computes:
             sources = [v for v in sources if v.name == "return"] or sources
         return [
             value
             for value in sources
             if (isinstance(value.content, float) or value.content == 0)
-            and value.name not in event.statement.subscripts
-            and not ERROR.fullmatch(name := last_word(value.name).lower())
-            and name not in ("l", "h", "eta")
+            and value not in indices
+            and (name := last_word(value.name).lower()) != "eta"
+            and not any(checked.fullmatch(name) for checked in (ERROR, *ENDS))
         ]
 
     def _is_strange(self, value: Value) -> bool:
@@ -295,10 +299,12 @@ class Working:
         read = ancestry([error.event for error in errors])
         bs = [v.content for v in read if is_b(v)]
 
-        def miss(value: Value, true: Array) -> float:
+        def miss(value: Value, true: Array) -> tuple[float, bool]:
+            """If each is right in its own way, the wrong one is the one that leaves out b."""
             rows = _rows_behind(value, set(self.sides))
             right = np.add.outer(true[rows], [0, *bs, *(-b for b in bs)])
-            return float(np.abs(right - value.content).min())
+            least = max(np.abs(right - value.content).min(), self.before.allowance_in_f)
+            return least, not any(map(is_b, ancestry([value.event])))
 
         E, f = self.before.E, self.before.E + self.before.problem.y
         scores = [*filter(None, map(score_in, errors))]
