@@ -9,12 +9,19 @@ import pytest
 import svm_qp as sq
 from svm_qp.verify.grader.calling import Attributes, solve
 from svm_qp.verify.grader.faults import Fault, Symptom
-from svm_qp.verify.grader.mending.edits import KINDS, edited
+from svm_qp.verify.grader.mending.edits import KINDS, asymmetry, edited
 from svm_qp.verify.grader.mending.experiment import Experiment
 from svm_qp.verify.grader.mending.mend import Lead
 from svm_qp.verify.grader.mending.operands import Operands, Role, uses_in
 from svm_qp.verify.grader.mending.patching import sites
-from svm_qp.verify.grader.mending.search import FEWEST_PROBLEMS, Mend, Search, _Edit, steps_rightly
+from svm_qp.verify.grader.mending.search import (
+    FEWEST_PROBLEMS,
+    Mend,
+    Search,
+    _cheapest_first,
+    _Edit,
+    steps_rightly,
+)
 from svm_qp.verify.grader.tracing.locate import Locator, wrong_lines
 from tests.verify.grader import faulty
 from tests.verify.grader.faulty import line_of
@@ -151,7 +158,7 @@ def test_a_forgotten_b_is_added_and_not_dropped_from_the_other_error(located):
     bare = "Ej = K[j] @ (self.__alpha * y) - y[j]"
     text = faulty.edited(("Ej = self.f(j) - y[j]", bare), text=faulty.SIMPLIFIED)
     location = located(text, "five-points", time_limit=1).location
-    assert location.line == line_of(bare, text) and location.edit.endswith("+ self.b")
+    assert location.line == line_of(bare, text) and location.edit == "Ej = self.f(j) - y[j]"
 
 
 def test_a_fault_that_few_problems_show_is_mended(located):
@@ -276,15 +283,15 @@ def test_edited_code_cannot_alter_files(harm, located, tmp_path):
     assert kept.read_text() == "whole"
 
 
-def edits_of(statement):
+def edits_of(statement, kinds=KINDS):
     source = "def f(y, i, j, old, new, C, b, unread):\n"
     source += "    s = y[i] * y[j] * (C - old) + b - new\n    "
     source += statement
     exec(source, names := {})
     tree = ast.parse(source)
-    operands = Operands(uses_in(tree), names["f"].__code__, 3)
+    operands = Operands(uses_in(tree), tree, names["f"].__code__, 3)
     node = tree.body[0].body[-1]
-    return {ast.unparse(new) for kind in KINDS for _, new in edited(node, kind, operands)}
+    return {ast.unparse(new) for kind in kinds for _, new in edited(node, kind, operands)}
 
 
 @pytest.mark.parametrize(
@@ -316,6 +323,31 @@ def test_each_kind_of_slip_has_its_edit(slip, meant):
     assert meant in edits_of(slip)
 
 
+@pytest.mark.parametrize(
+    ("statements", "meant"),
+    [
+        ("Ei = b + C * y[i] - i; Ej = b", "Ej = b + C * y[j] - j"),
+        ("k11 = k12 = C * y[i]; k22 = b", "k22 = C * y[j]"),
+        ("y[i] = C * i if y[i] else b; y[j] = 0", "y[j] = C * j if y[j] else b"),
+        ("L = H = 0; s = min(s, L)", "s = min(s, H)"),
+    ],
+)
+def test_the_other_rows_statement_and_the_other_end_are_tried(statements, meant):
+    assert meant in edits_of(statements, [asymmetry])
+
+
+def test_a_statement_that_reads_the_wrong_row_is_not_mirrored():
+    assert not edits_of("x2 = y[i]; x1 = y[i]", [asymmetry])
+
+
+@pytest.mark.parametrize(("other", "is_tried"), [("b", False), ("change", True)])
+def test_no_edit_leaves_a_variable_unread(other, is_tried, tmp_path):
+    text = f"def f(b, E):\n    change = E / 2\n    b = b - change\n    return {other}"
+    (site,) = sites([(faulty.loaded(text, tmp_path)["f"].__code__, 3)])
+    tried = {ast.unparse(e.statement) for e in _cheapest_first({site: 1}, [], {site: [*KINDS]})}
+    assert "b = b + change" in tried and ("b = b" in tried) == is_tried
+
+
 def test_a_copy_is_never_dropped():
     assert "s = old" in edits_of("s = np.abs(old)") and "s = old" not in edits_of(
         "s = np.copy(old)"
@@ -326,7 +358,7 @@ def test_the_other_rows_name_and_the_plain_b_are_tried_first():
     source = "def f(y1, y2, a1, b1, b2, threshold):\n    s = y2 * threshold\n"
     source += "\n" * 40 + "    return y1 * a1 + a1 * a1 * a1 + b1 + b2"
     exec(source, names := {})
-    operands = Operands(uses_in(ast.parse(source)), names["f"].__code__, 43)
+    operands = Operands(uses_in(tree := ast.parse(source)), tree, names["f"].__code__, 43)
     assert operands.in_place_of("y1", Role.FACTOR)[0] == "y2"
     assert operands.thresholds[0] == "threshold"
 

@@ -88,6 +88,14 @@ def alias(node: Any, parent: Any, _: Operands) -> Edits:
         yield 5, _with(node, value=parsed(f"{ast.unparse(node.value)}.copy()"))
 
 
+def asymmetry(node: Any, parent: Any, operands: Operands) -> Edits:
+    """The other end of the box, or the other row's statement written for this row."""
+    if isinstance(node, ast.Name) and role_of(node, parent):
+        yield from ((1, parsed(name)) for name in operands.other_ends(node.id))
+    elif isinstance(node, ast.Assign):
+        yield from ((0.3, _with(node, value=value)) for value in operands.mirrors(node))
+
+
 def mix_up(node: Any, parent: Any, operands: Operands) -> Edits:
     """Another variable, such as the other row's, or the old value for the new."""
     role = role_of(node, parent)
@@ -121,13 +129,21 @@ def omission(node: Any, parent: Any, operands: Operands) -> Edits:
             yield 6 * rank, ast.BinOp(node, ast.Sub(), parsed(text))
     if is_whole:
         terms = [(2 + rank, text) for rank, text in enumerate(operands.thresholds, 1)]
+        terms += [(4 * rank, text) for rank, text in enumerate(operands.labels[:2], 1)]
         terms += [(4 * rank, text) for rank, text in enumerate(operands.used_as(Role.TERM), 1)]
         for (cost, text), op in product(terms, (ast.Add, ast.Sub)):
             if text != ast.unparse(_field(node, "right") or node):  # that only undoes a term
                 yield cost, ast.BinOp(node, op(), parsed(text))
 
 
-KINDS: dict[Kind, float] = {reversal: 1, surplus: 3, alias: 5, mix_up: 1, omission: 2}
+KINDS: dict[Kind, float] = {
+    asymmetry: 0.3,
+    reversal: 1,
+    surplus: 3,
+    alias: 5,
+    mix_up: 1,
+    omission: 2,
+}
 """Each with its least cost."""
 
 

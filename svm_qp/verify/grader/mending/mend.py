@@ -11,7 +11,7 @@ from ..tracing.names import last_word
 from ..tracing.places import place
 from ..tracing.recorder import Event
 from ..tracing.source import Statement
-from .edits import KINDS, Kind, alias, reversal, surplus
+from .edits import KINDS, Kind, alias, asymmetry, reversal, surplus
 from .experiment import Experiment, Solve
 from .patching import Line, sites
 from .search import Mend, Search
@@ -60,7 +60,8 @@ class Lead:
 
 def _for_an_ending(statement: Statement) -> list[Kind]:
     """The edits that are tried after steps that were all right. Odd ones prolong a run."""
-    return [reversal, surplus] if statement.computes and not statement.constant else [alias]
+    is_formula = statement.computes and not statement.constant
+    return [asymmetry, reversal, surplus] if is_formula else [asymmetry, alias]
 
 
 def _in_stopping_test(ran: dict[Line, Statement]) -> set[Line]:

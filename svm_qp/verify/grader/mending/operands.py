@@ -4,19 +4,14 @@ import ast
 import dis
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from difflib import SequenceMatcher
 from enum import Enum, auto
 from functools import cache, cached_property
 from types import CodeType
 from typing import Any
 
-from ..tracing.names import is_threshold, last_word
-
-LABEL = re.compile(r"(\w+\.)?(\w*_)?(y|label|target)\w*(\[.*\])?", re.IGNORECASE)
-"""The factor that is most often forgotten."""
-
-ONE_ROW = str.maketrans("2j", "1i")
-"""Makes the same name of y1 and y2, or of E[i] and E[j]."""
+from ..tracing.names import ENDS, LABEL, ONE_ROW, is_threshold, last_word
 
 
 class Role(Enum):
@@ -36,7 +31,7 @@ Use = tuple[str, Role, int]
 class Operands:
     """Those that one statement's function can see. A use counts for more the nearer it is."""
 
-    def __init__(self, uses: list[Use], code: CodeType, line: int) -> None:
+    def __init__(self, uses: list[Use], function: ast.AST, code: CodeType, line: int) -> None:
         names = {*code.co_varnames, *code.co_cellvars, *code.co_freevars, *_globals(code)}
         self._weights: dict[Role, dict[str, float]] = {role: defaultdict(float) for role in Role}
         for text, role, at in uses:
@@ -47,11 +42,36 @@ class Operands:
             for text in (name, *(f"{name}[{index}]" for index in sorted(indices))):
                 self._weights[Role.TERM][text] += 1
                 self._weights[Role.FACTOR][text] += 1
-        self._indices = indices
+        self._indices, self._names, self._function, self._code = indices, names, function, code
+
+    def other_ends(self, name: str) -> list[str]:
+        """H for L, and L for H."""
+        others = (other for end, other in (ENDS, ENDS[::-1]) if end.fullmatch(name))
+        return sorted(found for other in others for found in filter(other.fullmatch, self._names))
+
+    def mirrors(self, statement: ast.Assign) -> Iterator[ast.expr]:
+        """What the function gives the other row's variable, rewritten for this one's."""
+        twins, target = _twins(self._code), ast.unparse(statement.targets[0])
+
+        def mirrored(text: str) -> str:
+            return re.sub(r"(?<![.\w])\w+", lambda name: twins.get(name[0], name[0]), text)
+
+        def rows(text: str) -> set[bool]:
+            return {name < twins[name] for name in _names_in(text) if name in twins}
+
+        for value in _assigned(self._function).get(mirrored(target), ()):
+            if mirrored(target) != target and rows(target) & rows(mirrored(value)):
+                yield parsed(mirrored(value))
+
+    def needed_in(self, statement: ast.AST) -> set[str]:
+        """The variables that were made for this statement alone, and have no twin."""
+        code, everywhere = self._code, reads_in(self._function)
+        only = {name for name, count in reads_in(statement).items() if count == everywhere[name]}
+        return only.intersection(code.co_varnames[code.co_argcount :]) - {*_twins(code)}
 
     @cached_property
     def labels(self) -> list[str]:
-        """The labels of the rows that the statement reads, and then any others."""
+        """The factors that are most often forgotten. Those of the statement's rows come first."""
         weights = self._in_any_role()
         found = sorted(filter(LABEL.fullmatch, weights), key=weights.__getitem__, reverse=True)
         arrays = [text.partition("[")[0] for text in found if "[" in text]
@@ -105,6 +125,12 @@ def uses_in(tree: ast.AST) -> list[Use]:
     ]
 
 
+def reads_in(tree: ast.AST) -> Counter[str]:
+    """How often the code reads each variable."""
+    names = (node for node in ast.walk(tree) if isinstance(node, ast.Name))
+    return Counter(name.id for name in names if isinstance(name.ctx, ast.Load))
+
+
 def is_operand(node: Any) -> bool:
     """It is a variable, an attribute or an element."""
     return isinstance(node, ast.Name | ast.Attribute | ast.Subscript)
@@ -141,6 +167,26 @@ def parsed(text: str) -> ast.expr:
 
 
 @cache
+def _twins(code: CodeType) -> dict[str, str]:
+    """For a variable of one row, the other row's: y2 for y1, i for j, and k22 for k11."""
+    alike = defaultdict(list)
+    for name in sorted({*code.co_varnames, *code.co_cellvars, *code.co_freevars}):
+        alike[name.translate(ONE_ROW)].append(name)
+    twins = {names[0]: names[-1] for names in alike.values() if names[1:]}
+    return twins | {last: first for first, last in twins.items()}
+
+
+@cache
+def _assigned(function: ast.AST) -> dict[str, list[str]]:
+    """The values that each target is given."""
+    values = defaultdict(list)
+    for node in ast.walk(function):
+        if isinstance(node, ast.Assign):
+            values[ast.unparse(node.targets[0])].append(ast.unparse(node.value))
+    return values
+
+
+@cache
 def _globals(code: CodeType) -> set[str]:
     return {each.argval for each in dis.get_instructions(code) if each.opname == "LOAD_GLOBAL"}
 
@@ -154,4 +200,4 @@ def _unread(code: CodeType) -> list[str]:
 
 @cache
 def _names_in(text: str) -> set[str]:
-    return {node.id for node in ast.walk(parsed(text)) if isinstance(node, ast.Name)}
+    return {*reads_in(parsed(text))}

@@ -78,7 +78,8 @@ def _sites_in(file: str, lines: list[Line], loaded: list[FunctionType]) -> Itera
         functions = {f: f.__code__ for f in own if f.__code__.co_firstlineno in span}
         for node, block in _editable(outer):
             for code in codes[node.lineno]:
-                yield Site(node, code, Operands(uses, code, node.lineno), block, module, functions)
+                operands = Operands(uses, outer, code, node.lineno)
+                yield Site(node, code, operands, block, module, functions)
 
 
 def _functions(parent: Any) -> Iterator[tuple[Any, ast.Module]]:

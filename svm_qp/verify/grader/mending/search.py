@@ -16,6 +16,7 @@ from ..tracing.locate import wrong_lines
 from ..tracing.run import Run
 from .edits import KINDS, Kind, edited
 from .experiment import Experiment
+from .operands import reads_in
 from .patching import Site
 
 FIRST_PACE, LAST_PACE = 0.00025, 0.01
@@ -134,9 +135,10 @@ class Search:
             if mend is None and pace < LAST_PACE:
                 heappush(again, replace(edit, cost=edit.cost * DEARER, tries=edit.tries + 1))
             elif isinstance(mend, Mend):
-                if not self._still_fails(max(FEWEST_FAILURES, round(mend.left / SHARE_LEFT)), pace):
+                if self._still_fails(max(FEWEST_FAILURES, round(mend.left / SHARE_LEFT)), pace):
+                    found = sorted([*found, mend])
+                elif not mend.left:
                     break
-                found = sorted([*found, mend])
         return found
 
     def _try(self, edit: _Edit, pace: float) -> Mend | bool | None:
@@ -206,6 +208,7 @@ def _cheapest_first(
 ) -> Iterator[_Edit]:
     """Each kind of edit waits in the queue at its least cost, and is worked out in its turn."""
     numbers, seen = count(), {(site, ast.unparse(site.node), 0) for site in sites}
+    needed = {site: site.operands.needed_in(site.node) for site in sites}
     for site, remoteness in sites.items():
         for kind in kinds[site]:
             heappush(queue, _Edit(remoteness * KINDS[kind], next(numbers), site, kind))
@@ -217,4 +220,6 @@ def _cheapest_first(
                 heappush(queue, _Edit(sites[site] * cost, next(numbers), site, statement, rarity))
         elif (key := (site, ast.unparse(edit.statement), edit.tries)) not in seen:
             seen.add(key)
-            yield edit
+            # To leave a variable unread only goes round the statement that made it.
+            if needed[site] <= reads_in(edit.statement).keys():
+                yield edit
