@@ -424,7 +424,10 @@ def test_a_wrong_sign_in_the_second_of_two_helpers_is_named(locations):
 
 
 def test_a_clip_to_the_other_end_is_not_put_down_to_the_test_that_skips_it(locations):
-    clip = "if new_j > high:\n            new_j = low\n        elif new_j < low:\n            new_j = 1 * low"
+    clip = """if new_j > high:
+            new_j = low
+        elif new_j < low:
+            new_j = 1 * low"""
     text = edited(("new_j = min(high, max(low, new_j))", clip), text=SIMPLIFIED)
     assert lines_named(locations(text, "SVM", in_b=False)) == {line_of("new_j = low", text)}
 
