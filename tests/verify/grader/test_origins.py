@@ -441,3 +441,48 @@ def test_of_two_errors_the_one_without_b_is_named(name, locations):
     text = edited(("self.alpha =", f"self.b = self.{name}\n        self.alpha ="), text=text)
     found = locations(text, "SVM", in_b=False, problems=RANDOM)
     assert lines_named(found) == {line_of(bare, text)}
+
+
+IN_PLACE = """
+import numpy as np
+
+def partner(old, sign, change):
+    return old - sign * change
+
+def solve(X, y, C, kernel):
+    K, alpha = kernel(X, X), np.zeros(len(y))
+    E = -y
+    for i, j in np.argwhere(np.subtract.outer(y, y) > 0):
+        E[i] = K[i] @ (alpha * y) - y[i]
+        E[j] = K[j] @ (alpha * y) - y[j]
+        old = alpha[j].copy()
+        L = max(0, alpha[j] - alpha[i])
+        H = min(C, C + alpha[j] - alpha[i])
+        eta = K[i, i] + K[j, j] - 2 * K[i, j]
+        alpha[j] = old + y[j] * (E[i] - E[j]) / eta
+        alpha[j] = np.clip(alpha[j], L, H)
+        if abs(alpha[j] - old) < 1e-9:
+            alpha[j] = old
+            continue
+        new = partner(alpha[i], y[i] * y[j], alpha[j] - old)
+        alpha[i] = new
+    return alpha, 0.0
+"""
+
+
+@pytest.mark.parametrize(
+    ("edits", "piece"),
+    [
+        ([("alpha[j] = np.clip(alpha[j], L, H)", "pass")], "alpha[j] = old +"),
+        ([("< 1e-9", "< 100")], "if abs("),
+        ([("L, H)", "L, L)")], "np.clip"),
+        ([("old - sign", "old + sign")], "return old"),
+        ([("E = -y", "E = 0 * y"), ("E[j] = K[j] @ (alpha * y) - y[j]", "pass")], "E = 0 * y"),
+        ([("2 * K[i, j]", "2 * K[i, j] - 0.9"), ("H = min", "H = 1 + max")], "H = "),
+    ],
+    ids=["no clip", "step undone", "clip to L", "helper", "row never cached", "box before eta"],
+)
+def test_a_right_line_beside_the_fault_is_not_blamed(edits, piece, locations):
+    text = edited(*edits, text=IN_PLACE)
+    (found,) = locations(text, most=1, in_b=False, problems=slice(1, 3))
+    assert found.line == line_of(piece, text), found.message

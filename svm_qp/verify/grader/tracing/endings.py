@@ -96,7 +96,8 @@ class Endings:
         run, event, numbers = self.run, visit.event, self._working(visit, right)
         if found := self._wrong_number(visit, numbers):
             return found
-        if self._unmoved(visit, right) and (origin := numbers.origin(event, [*visit.rows])):
+        origin = self._unmoved(visit, right) and numbers.origin(event, [*visit.rows])
+        if origin and not _undoes_step(origin, event):
             return _leaves_no_step(origin, right)
         if not event.statement.jumps or event is run.loop[-1]:
             return None
@@ -247,6 +248,13 @@ class Endings:
         if len(pairs := {visit.rows for visit in visits}) == 1:
             text += " It takes rows {} and {} every time.".format(*pairs.pop())
         return at(next(e for e in late if (e.call, e.statement.line) == loops[-1]), "loop", text)
+
+
+def _undoes_step(value: Value, jump: Event) -> bool:
+    """It is stored under the test that gives the pair up, so it only puts the old alpha back."""
+    statement = jump.statement
+    is_beside = value.event.statement.condition == statement.condition
+    return is_beside and statement.jumps and not statement.guarded
 
 
 def _leaves_no_step(value: Value, right: PairStep) -> Location:

@@ -251,10 +251,21 @@ def _is_kept(run: Run, cache: Cache, k: int, rows: list[int]) -> bool:
     return bool(np.any(written) and (whole or (iterates[k].free | moved[-1])[rows].all()))
 
 
+def _first_error(run: Run, cache: Cache, rows: list[int]) -> Value:
+    """What set the wrong one of these rows before any step. Later stores may be for other rows."""
+    row = max(rows, key=np.abs(cache.at(0) - run.first.E).item)
+    held = value_at(cache.history, cache.times[0])
+    for earlier in reversed(cache.history[: cache.history.index(held)]):
+        if not (held.event.statement.indices and same(earlier.content[row], held.content[row])):
+            break
+        held = earlier
+    return held
+
+
 def _store(run: Run, cache: Cache, k: int, rows: list[int]) -> Value | None:
     """The statement whose change to the cache, in step k, is no part of the right update."""
     if k == 0:
-        return value_at(cache.history, cache.times[0])
+        return _first_error(run, cache, rows)
     problem, before, after = run.problem, run.iterates[k - 1], run.iterates[k]
     added = cache.at(k) - cache.at(k - 1) - (after.E - before.E)
     row = max(rows, key=lambda row: abs(added[row] - np.median(added)))

@@ -18,7 +18,7 @@ from .endings import Endings
 from .errors import reads_other_errors, spoiled_cache, wrong_number
 from .names import is_threshold
 from .origins import chooser, copies, is_b, wrong_C, wrong_gram
-from .places import at, dust_store, other_row, place, view_of_alpha, working
+from .places import at, dust_store, other_row, place, view_of_alpha, working, wrong_value
 from .recorder import Event, Recorder, Value, same
 from .run import Run, Step
 from .thresholds import candidates_for, wrong_candidates, wrong_threshold
@@ -177,15 +177,19 @@ class Locator:
                 return found
             if found := spoiled_cache(self.run, k, right.i, right.j, accounts, users):
                 return found
+        elif named := early.wrong_constraint():
+            return wrong_value(*named)
         if found := wrong_number(self.run, k, early):
             return found
-        wrong = [row for row in rows if not before.takes(early.sides[row], alpha)] or rows[::-1]
+        wrong = [row for row in rows if not before.takes(early.sides[row], alpha)]
+        # With both at the peak, the first should have been clipped, or the second balanced.
+        wrong = wrong or (rows if breach.quantity == Quantity.BOX else rows[::-1])
         store = last_stores[wrong[0]]
         whole = working(self.run, before, right, step.began, store.event, alpha)
         stored = Value("alpha", alpha[wrong[0]], store.event, store.time)
-        returned = copies(stored, lambda word: word == "return")[-1]
-        formula = returned if returned.event.statement.computes else store
-        origin = chooser(whole.origin(store.event, wrong) or formula)
+        made = whole.origin(store.event, wrong)
+        returned = copies(made or stored, lambda word: word == "return")[-1]
+        origin = chooser(returned if returned.event.statement.computes else made or store)
         if (peak := whole.wrong_peak()) and (
             peak.event.statement.computes or origin is store.event
         ):

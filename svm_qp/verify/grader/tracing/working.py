@@ -74,11 +74,8 @@ class Working:
         self.towards_step += [1, math.inf]
 
     def wrong_by_name(self) -> tuple[str, Value] | None:
-        """A wrong value in a variable with one of the books' names: s, K12, E1, eta, zeta, L, H."""
-        right, named = self.right, self.named
-        s, y = named.get("s"), self.before.problem.y
-        if s and s.content == -y[right.i] * y[right.j] and not self._is_balanced:
-            return "s", s
+        """A wrong value in a variable with one of the books' names: K12, E1, eta, s, zeta, L, H."""
+        right = self.right
         if value := self._wrong_kernel_value():
             return "K", value
         own = [value for value in self.errors if value.event.call.code in self.calls]
@@ -93,6 +90,13 @@ class Working:
             calls = calls if len(calls) == 3 else [*filter(_is_from_kernel, calls)]
             wrong = [v for v in calls if not self._among(v, self.gram)]
             return ("K", copies(wrong[0])[-1]) if wrong else ("eta", eta)
+        return self.wrong_constraint()
+
+    def wrong_constraint(self) -> tuple[str, Value] | None:
+        """A wrong s, zeta, L or H. Unlike a wrong E or eta, it can make a step infeasible."""
+        named, y = self.named, self.before.problem.y[[*self.sides]]
+        if (s := named.get("s")) and s.content == -y.prod() and not self._is_balanced:
+            return "s", s
         if value := self._wrong_pair_sum():
             return "zeta", value
         L, H = (min(filter(end.fullmatch, named), key=len, default=None) for end in ENDS)
