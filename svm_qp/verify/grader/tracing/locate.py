@@ -21,7 +21,7 @@ from .origins import chooser, copies, is_b, wrong_C, wrong_gram
 from .places import at, dust_store, other_row, place, view_of_alpha, working, wrong_value
 from .recorder import Event, Recorder, Value, same
 from .run import Run, Step
-from .thresholds import candidates_for, wrong_candidates, wrong_threshold
+from .thresholds import candidates_for, wrong_candidates, wrong_threshold, wrong_total
 from .weights import wrong_w
 
 CHECKED_STEPS = 5
@@ -182,9 +182,12 @@ class Locator:
         if found := wrong_number(self.run, k, early):
             return found
         wrong = [row for row in rows if not before.takes(early.sides[row], alpha)]
-        # With both at the peak, the first should have been clipped, or the second balanced.
-        wrong = wrong or (rows if breach.quantity == Quantity.BOX else rows[::-1])
+        is_unclipped = not wrong and breach.quantity == Quantity.BOX  # both are at the peak
+        wrong = wrong or (rows if is_unclipped else rows[::-1])
         store = last_stores[wrong[0]]
+        if is_unclipped:  # a clip may have stored it again, unchanged
+            later = self.recorder.between(store.time, step.ended)
+            store = [store, *(v for v in later if v.name in store.event.statement.stores)][-1]
         whole = working(self.run, before, right, step.began, store.event, alpha)
         stored = Value("alpha", alpha[wrong[0]], store.event, store.time)
         made = whole.origin(store.event, wrong)
@@ -238,6 +241,8 @@ class Locator:
             choices = [k for k, v in enumerate(chain[:-1]) if v.event.statement.branch]
             if choices and np.isclose(-E, b or 0.0, self.tol, self.tol).any():
                 chain = chain[: choices[-1] + 1]
+        if run.loop and (found := wrong_total(run, chain[-1])):
+            return found
         statement = chain[-1].event.statement
         is_passed_on = statement.jumps or not chain[-1].event.sources
         if statement.plain and is_passed_on and not statement.constant:

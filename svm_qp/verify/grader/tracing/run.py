@@ -75,10 +75,7 @@ class Run:
         self.start = self.history[0]
         self.first = Iterate.at(problem, self.start.content, tol)
         events = recorder.events[self.start.event.time :]
-        inside = [e for e in events if self._index_names(e) and e.loops()]
-        stores = [value.event for value in self.history[1:] if value.event.statement.indices]
-        writers = [e for e in stores if e.loops() and self._index_names(e)]
-        if not (chosen := writers or inside or [e for e in self.tests if e.loops()]):
+        if not (chosen := self._in_main_loop(events)):
             return
         outside = self.start.event.loops()
         if not (loops := [loop for loop in chosen[0].loops() if loop not in outside]):
@@ -181,6 +178,23 @@ class Run:
                     self._stores.setdefault((file, statement.function), {})[statement.line] = found
                 reads = (re.fullmatch(r"(\w+)\[(\D\w*)\]", last_word(r)) for r in statement.reads)
                 self._read[file, statement.function] += [m[2] for m in reads if m and m[1] in names]
+
+    def _in_main_loop(self, events: list[Event]) -> list[Event]:
+        """Its stores, or failing that other events. A loop that sets a start reads no alpha."""
+        stores = [value.event for value in self.history[1:] if value.event.statement.indices]
+        writers = [e for e in stores if e.loops() and self._index_names(e)]
+        inside = [e for e in events if self._may_store(e) and e.loops()]
+        readers = (e for e in events if self._names & {*map(last_word, e.statement.reads)})
+        began = next((e.time for e in readers if e.loops()), 0)
+        later = [e for e in writers if e.time >= began] or [e for e in inside if e.time >= began]
+        return later or writers or inside or [e for e in self.tests if e.loops()]
+
+    def _may_store(self, event: Event) -> bool:
+        """Its function stores an element of alpha, and not only in another of its loops."""
+        file, statement = event.call.code.co_filename, event.statement
+        lines = self._stores.get((file, statement.function), ())
+        loops = (self.recorder.statements(file)[line].loops[:1] for line in lines)
+        return any(loop in ((), statement.loops[:1]) for loop in loops)
 
     def _index_names(self, event: Event) -> list[str]:
         """The variables that hold the pair, in this event's function."""

@@ -50,6 +50,20 @@ def wrong_candidates(run: Run, b: Value) -> Location | None:
     return None if array.event.statement.arrays else at(array.event, "threshold", text)
 
 
+def wrong_total(run: Run, b: Value) -> Location | None:
+    """The sum that b is the mean of, if it is rightly divided and is not Σ (y − f) on free rows."""
+    last, totals = run.last, [v for v in b.event.sources if isinstance(v.content, float)]
+    if len(totals) != 1 or not (total := totals[0]).event.statement.computes or not b.content:
+        return None
+    counts = [last.free.sum(), np.count_nonzero(last.alpha)]
+    is_mean = b.time > run.end and np.isclose(total.content / b.content, counts).any()
+    is_right = abs(total.content + last.E @ last.free) <= counts[0] * last.allowance_in_f
+    text = (
+        f"Line {b.event.statement.line} makes b of this sum, which is not of the free rows' y - f."
+    )
+    return at(total.event, "b", text) if is_mean and not is_right else None
+
+
 def _is_formula(value: Value) -> bool:
     statement = value.event.statement
     is_long = len(set(statement.reads)) >= FEWEST_INPUTS and not statement.comparisons

@@ -27,6 +27,8 @@ def wrong_w(run: Run, made_by: int, read_by: int) -> Location | None:
             if event.statement in writers or name not in map(last_word, event.statement.reads):
                 continue
             w = value_at(history, event.time)
+            if w.event.statement.indices and w.event.loops() == event.loops():
+                continue  # it is being updated, a feature at a time
             is_wrong = (np.abs(right - w.content).max(axis=1) > allowed).all()
             if is_wrong and run.loop[0].time < w.time <= made_by and event.loops():
                 text = f"This leaves {name} unequal to Σ alpha y x, and line {event.statement.line}"

@@ -49,14 +49,15 @@ class Working:
             if value.is_number
             and all(calls.get(e.call.code, e.call) is e.call for e in value.event.stack())
         ]
-        # A quotient in a deeper loop rates the candidates for the pair.
+        # A quotient or an error in a deeper loop rates the candidates for the pair.
         depth = len(user.loops())
         self.quotients = [
             v for v in self.values if v.event.statement.divisors and len(v.event.loops()) <= depth
         ]
         helpers_first = sorted(self.values, key=lambda value: value.event.call.code in calls)
         self.named = {last_word(value.name).lower(): value for value in helpers_first}
-        self.errors = [value for name, value in self.named.items() if ERROR.fullmatch(name)]
+        errors = (value for name, value in self.named.items() if ERROR.fullmatch(name))
+        self.errors = [value for value in errors if len(value.event.loops()) <= depth]
         divided = {value for quotient in self.quotients for value in quotient.event.sources}
         self.errors_used = [value for value in self.errors if value in divided]
         self.sides = {right.j: right, right.i: before.step(right.j, right.i)}

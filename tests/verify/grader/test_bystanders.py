@@ -1,0 +1,116 @@
+"""A right line that runs beside the fault is not blamed for it."""
+
+import pytest
+
+from tests.verify.grader.faulty import edited, line_of, lines_named
+
+IN_PLACE = """
+import numpy as np
+
+def partner(old, sign, change):
+    return old - sign * change
+
+def solve(X, y, C, kernel):
+    K, alpha = kernel(X, X), np.zeros(len(y))
+    E = -y
+    for i, j in np.argwhere(np.subtract.outer(y, y) > 0):
+        E[i] = K[i] @ (alpha * y) - y[i]
+        E[j] = K[j] @ (alpha * y) - y[j]
+        old = alpha[j].copy()
+        L = max(0, alpha[j] - alpha[i])
+        H = min(C, C + alpha[j] - alpha[i])
+        eta = K[i, i] + K[j, j] - 2 * K[i, j]
+        alpha[j] = old + y[j] * (E[i] - E[j]) / eta
+        alpha[j] = np.clip(alpha[j], L, H)
+        if abs(alpha[j] - old) < 1e-9:
+            alpha[j] = old
+            continue
+        new = partner(alpha[i], y[i] * y[j], alpha[j] - old)
+        alpha[i] = new
+    return alpha, 0.0
+"""
+CLIP = "alpha[j] = np.clip(alpha[j], L, H)"
+LOOP = "    for i, j in"
+ETA = "- 2 * K[i, j]", "- K[i, j]"
+NO_STEP = "H = min(C, C + alpha[j] - alpha[i])", "H = L\n        if L == H:\n            continue"
+
+
+def before_loop(code):
+    return LOOP, f"    {code}\n{LOOP}"
+
+
+GRAM = before_loop("for r in range(len(y)):\n        K[r] = X @ X[r]")
+START = before_loop("for r in y.argmin(), y.argmax():\n        alpha[r] = C / 100")
+MEAN = (
+    "    return alpha, 0.0",
+    """    total, rows = 0.0, np.flatnonzero(alpha)
+    for r in rows:
+        total += y[r] - K[r] @ (alpha * y)
+    b = total / len(rows)
+    return alpha, b""",
+)
+BY_FEATURE = [
+    before_loop("w = np.zeros(X.shape[1])"),
+    (
+        "alpha[i] = new",
+        """alpha[i] = new
+        for d in range(len(w)):
+            change = (alpha * y) @ X[:, d] - w[d]
+            w[d] += change""",
+    ),
+]
+SEARCH = [
+    (
+        "def solve",
+        """def widest(E, i):
+    for k in range(len(E)):
+        error1, error2 = E[i], E[k]
+
+def solve""",
+    ),
+    ("        old =", "        widest(E, i)\n        old ="),
+]
+
+
+@pytest.mark.parametrize(
+    ("edits", "piece"),
+    [
+        pytest.param([(CLIP, "pass")], "alpha[j] = old +", id="no clip"),
+        pytest.param([("L, H)", "L, 99)")], "np.clip", id="idle clip"),
+        pytest.param([("L, H)", "L, L)")], "np.clip", id="clip to L"),
+        pytest.param([("< 1e-9", "< 100")], "if abs(", id="step undone"),
+        pytest.param([("old - sign", "old + sign")], "return old", id="helper"),
+        pytest.param(
+            [("E = -y", "E = 0 * y"), ("E[j] = K[j] @ (alpha * y) - y[j]", "pass")],
+            "E = 0 * y",
+            id="row never cached",
+        ),
+        pytest.param(
+            [("2 * K[i, j]", "2 * K[i, j] - 0.9"), ("H = min", "H = 1 + max")],
+            "H = ",
+            id="eta cannot break the box",
+        ),
+        pytest.param([GRAM, NO_STEP], "H = ", id="loop that fills K"),
+        pytest.param([START, ETA], "eta = ", id="loop that sets a start"),
+    ],
+)
+def test_in_a_step(edits, piece, locations):
+    text = edited(*edits, text=IN_PLACE)
+    (found,) = locations(text, most=1, in_b=False, problems=slice(1, 3))
+    assert found.line == line_of(piece, text), found.message
+
+
+@pytest.mark.parametrize("edits", [BY_FEATURE, SEARCH], ids=["half a w", "a candidate's error"])
+def test_after_right_steps(edits, locations):
+    text = edited(*edits, ("< 1e-9", "< 0.1"), text=IN_PLACE)
+    found = lines_named(locations(text, most=20, in_b=False))
+    assert found and found <= {line_of("if abs(", text), line_of("for i, j", text)}
+
+
+@pytest.mark.parametrize(
+    ("edit", "piece"),
+    [(("total += y[r] -", "total += y[r] +"), "total +="), (("len(rows)", "7"), "b = total")],
+)
+def test_in_a_mean(edit, piece, locations):
+    text = edited(MEAN, edit, text=IN_PLACE)
+    assert lines_named(locations(text, problems=slice(1))) == {line_of(piece, text)}
