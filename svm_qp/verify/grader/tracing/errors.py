@@ -15,7 +15,7 @@ from ....tolerances import CANCELLATION
 from ...steps.pair import PairStep
 from ..location import Location
 from .names import ALPHA_NAME, ERRORS_NAME, FEATURES_NAME, is_error, last_word
-from .origins import ancestry, copies, score_in
+from .origins import ancestry, arrays_read, copies, score_in
 from .places import at, dust_of, place, wrong_value
 from .recorder import Event, Value, same
 from .run import Run, Step, value_at
@@ -48,7 +48,7 @@ def spoiled_cache(
     """
     iterates = run.iterates
     allowed, found = 2 * iterates[k].allowance_in_f, []
-    used = _arrays_read(users)
+    used = arrays_read(users)
 
     def miss(cache: Cache, k: int) -> float:
         error = cache.at(k) - iterates[k].E
@@ -176,7 +176,7 @@ def reads_other_errors(run: Run, k: int, right: PairStep, user: Event) -> bool:
 
     The event's own formula may then be right.
     """
-    used, before = _arrays_read([user]), run.iterates[k]
+    used, before = arrays_read([user]), run.iterates[k]
     f_is_zero = np.ptp(before.E + run.problem.y) <= before.allowance_in_f
     for readings in _readings(run, k, used):
         first, *changes = readings[0].history
@@ -185,17 +185,6 @@ def reads_other_errors(run: Run, k: int, right: PairStep, user: Event) -> bool:
             if all(abs(e[right.i] - e[right.j]) > 2 * before.allowance_in_f for e in errors):
                 return True
     return False
-
-
-def _arrays_read(users: list[Event]) -> dict[str, int]:
-    """The arrays that these events compute with, and when each was last read for them."""
-    readers = users + [v.event for v in ancestry(users) if isinstance(v.content, float)]
-    return {
-        last_word(value.name): event.time
-        for event in sorted(readers, key=lambda event: event.time)
-        for value in event.sources
-        if np.ndim(value.content) == 1
-    }
 
 
 def _is_left_over(run: Run, cache: Cache, k: int) -> bool:

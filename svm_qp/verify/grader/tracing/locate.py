@@ -23,6 +23,7 @@ from .recorder import Event, Recorder, Value, same
 from .run import Run, Step
 from .thresholds import candidates_for, wrong_candidates, wrong_threshold, wrong_total
 from .weights import wrong_w
+from .working import Working
 
 CHECKED_STEPS = 5
 
@@ -181,14 +182,26 @@ class Locator:
             return wrong_value(*named)
         if found := wrong_number(self.run, k, early):
             return found
+        store, origin = self._wrong_alpha(step, early, {r: last_stores[r] for r in rows}, breach)
+        if is_feasible and reads_other_errors(self.run, k, right, origin):
+            return None
+        if origin is not store.event:
+            text = f"The wrong value arises here, and line {store.event.statement.line} stores it."
+        return at(origin, breach.quantity, text)
+
+    def _wrong_alpha(
+        self, step: Step, early: Working, stores: dict[int, Value], breach: Breach
+    ) -> tuple[Value, Event]:
+        """Of the pair's ``stores``, earlier first, the wrong one, and the event that made it so."""
+        before, alpha, rows = step.before, step.after.alpha, [*stores]
         wrong = [row for row in rows if not before.takes(early.sides[row], alpha)]
         is_unclipped = not wrong and breach.quantity == Quantity.BOX  # both are at the peak
         wrong = wrong or (rows if is_unclipped else rows[::-1])
-        store = last_stores[wrong[0]]
+        store = stores[wrong[0]]
         if is_unclipped:  # a clip may have stored it again, unchanged
             later = self.recorder.between(store.time, step.ended)
             store = [store, *(v for v in later if v.name in store.event.statement.stores)][-1]
-        whole = working(self.run, before, right, step.began, store.event, alpha)
+        whole = working(self.run, before, early.right, step.began, store.event, alpha)
         stored = Value("alpha", alpha[wrong[0]], store.event, store.time)
         made = whole.origin(store.event, wrong)
         returned = copies(made or stored, lambda word: word == "return")[-1]
@@ -197,11 +210,7 @@ class Locator:
             peak.event.statement.computes or origin is store.event
         ):
             origin = peak.event
-        if is_feasible and reads_other_errors(self.run, k, right, origin):
-            return None
-        if origin is not store.event:
-            text = f"The wrong value arises here, and line {store.event.statement.line} stores it."
-        return at(origin, breach.quantity, text)
+        return store, origin
 
     def _view(self, step: Step, rows: list[int]) -> Location | None:
         """An old alpha that was kept as a view, and was read after it had changed."""

@@ -48,6 +48,17 @@ def ancestry(events: list[Event]) -> list[Value]:
     return found
 
 
+def arrays_read(users: list[Event]) -> dict[str, int]:
+    """The arrays that these events compute with, and when each was last read for them."""
+    readers = users + [v.event for v in ancestry(users) if isinstance(v.content, float)]
+    return {
+        last_word(value.name): event.time
+        for event in sorted(readers, key=lambda event: event.time)
+        for value in event.sources
+        if np.ndim(value.content) == 1
+    }
+
+
 def wrong_gram(problem: Problem, values: list[Value], tol: float) -> Value | None:
     """A matrix that is named as the Gram matrix, is filled in, and gives other curvatures."""
 

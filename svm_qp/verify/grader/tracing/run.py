@@ -183,10 +183,12 @@ class Run:
         """Its stores, or failing that other events. A loop that sets a start reads no alpha."""
         stores = [value.event for value in self.history[1:] if value.event.statement.indices]
         writers = [e for e in stores if e.loops() and self._index_names(e)]
-        inside = [e for e in events if self._may_store(e) and e.loops()]
         readers = (e for e in events if self._names & {*map(last_word, e.statement.reads)})
         began = next((e.time for e in readers if e.loops()), 0)
-        later = [e for e in writers if e.time >= began] or [e for e in inside if e.time >= began]
+        if later := [e for e in writers if e.time >= began]:
+            return later
+        inside = [e for e in events if self._may_store(e) and e.loops()]
+        later = [e for e in inside if e.time >= began]
         return later or writers or inside or [e for e in self.tests if e.loops()]
 
     def _may_store(self, event: Event) -> bool:

@@ -39,7 +39,10 @@ def wrong_candidates(run: Run, b: Value) -> Location | None:
     """The one array that b is picked from after the last step, if it is not y − f."""
     last, since = run.last, run.history[-1].time
     arrays = {v for v in ancestry([b.event]) if np.ndim(v.content) == 1 and v.time > since}
-    if len(arrays) != 1 or LABEL.fullmatch(name := last_word((array := arrays.pop()).name)):
+    if len(arrays) != 1:
+        return None
+    (array,) = arrays
+    if LABEL.fullmatch(name := last_word(array.name)) or array.event.statement.arrays:
         return None
     held, allowed = array.content, 2 * last.allowance_in_f
     picks = np.r_[np.add.outer(held, held).ravel() / 2, held @ last.free / max(last.free.sum(), 1)]
@@ -47,7 +50,7 @@ def wrong_candidates(run: Run, b: Value) -> Location | None:
     if not is_picked or min(np.ptp(held + last.E), np.ptp(held - last.E)) <= allowed:
         return None
     text = f"Line {b.event.statement.line} takes b from {name}, which does not hold y - f or f - y."
-    return None if array.event.statement.arrays else at(array.event, "threshold", text)
+    return at(array.event, "threshold", text)
 
 
 def wrong_total(run: Run, b: Value) -> Location | None:

@@ -5,7 +5,7 @@ import numpy as np
 from ....kernels.vector import Linear
 from ..location import Location
 from .names import WEIGHTS, last_word
-from .origins import ancestry
+from .origins import ancestry, arrays_read
 from .places import at
 from .recorder import Event, Value, same
 from .run import Run, value_at
@@ -55,7 +55,7 @@ def unkept_w(run: Run, error: Value) -> Location | None:
 def stale_product(run: Run, k: int, error: Value) -> Location | None:
     """An array of the αᵢyᵢ that this error is made of, and that step k left behind on some row."""
     before, after = (iterate.alpha * run.problem.y for iterate in run.iterates[k - 1 : k + 1])
-    read = {last_word(v.name) for v in ancestry([error.event]) if np.ndim(v.content) == 1}
+    read = arrays_read([error.event])
     for history in filter(None, run.recorder.vectors.values()):
         held = value_at(history, error.time)
         is_new, is_old = held.content == after, held.content == before

@@ -49,6 +49,7 @@ class Working:
             if value.is_number
             and all(calls.get(e.call.code, e.call) is e.call for e in value.event.stack())
         ]
+        self.indices = {index for v in self.values for index in v.event.subscripts.values()}
         # A quotient or an error in a deeper loop rates the candidates for the pair.
         depth = len(user.loops())
         self.quotients = [
@@ -221,8 +222,7 @@ class Working:
     def _inputs(self, event: Event) -> list[Value]:
         """The numbers that an event used, less the rows' indices and what is checked by name."""
         sources = [v for v in event.sources if v in self.values]
-        users = (event, *(value.event for value in self.values))
-        indices = {index for user in users for index in user.subscripts.values()}
+        indices = self.indices.union(event.subscripts.values())
         if not event.statement.computes:
             sources = [v for v in sources if v.name == "return"] or sources
         return [
