@@ -1,14 +1,18 @@
 """Every public entry point, called from several threads at once, leaves its host as it was."""
 
+import ast
 import csv
 import gc
 import inspect
+import json
 import os
+import pickle
 import shutil
 import signal
 import subprocess
 import sys
 import threading
+import time
 import warnings
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -22,11 +26,13 @@ import threadpoolctl
 from matplotlib.figure import Figure
 
 import svm_qp as sq
+from svm_qp.verify.grader import loading, pickling
 from tests.support import blobs
+from tests.verify.grader.solvers import plain
 
 X, y = blobs(0, 60, distance=1.5)
 GAUSSIAN = sq.Gaussian(0.5)
-PLAIN = Path(__file__).parent / "verify/grader/solvers/plain.py"
+PLAIN = Path(plain.__file__)
 WORDS = ["cat", "cart", "chat", "dog", "dig", "dug"]
 
 
@@ -58,7 +64,9 @@ def refusal(k):
 def marked(k):
     with TemporaryDirectory() as folder:
         shutil.copy(PLAIN, folder)
-        return sq.grade_folder(folder, problem="five-points", seed=k).marks[0].grade.passed
+        (mark,) = sq.grade_folder(folder, problem="five-points", seed=k).marks
+        assert mark.grade is not None, mark.error
+        return mark.grade.passed
 
 
 CALLS = {
@@ -142,6 +150,56 @@ def test_threads_get_the_same_results_and_harm_nothing(name):
 def test_every_public_function_is_called():
     functions = {name for name in sq.__all__ if inspect.isfunction(getattr(sq, name))}
     assert functions <= set(" ".join(CALLS).split())
+
+
+@pytest.fixture
+def slow_parser():
+    """Switch threads inside `ast.parse`, as a finaliser does when the collector runs it there."""
+
+    def pause(*_):
+        if (frame := sys._getframe().f_back) and frame.f_code is ast.parse.__code__:
+            time.sleep(1e-3)
+
+    thresholds = gc.get_threshold()
+    gc.callbacks.append(pause)
+    gc.set_threshold(1, 10**9)
+    yield
+    gc.set_threshold(*thresholds)
+    gc.callbacks.remove(pause)
+
+
+def at_depths(call, times):
+    """Results from four threads. CPython's parser confuses those whose stacks differ in depth."""
+
+    def descend(depth):
+        time.sleep(1e-4)
+        return descend(depth - 1) if depth else call()
+
+    with ThreadPoolExecutor(4) as pool:
+        return list(pool.map(descend, range(times)))
+
+
+@pytest.mark.parametrize("suffix", [".py", ".ipynb"])
+def test_submissions_are_read_from_threads(slow_parser, suffix):
+    source = "class Model:\n    def fit(self, X, y):\n        return [X @ X.T, y + 1]"
+    notebook = {"cells": [{"cell_type": "code", "source": source}]}
+    (file := Path(f"a{suffix}")).write_text(source if suffix == ".py" else json.dumps(notebook))
+    assert set(at_depths(lambda: loading.default_name(file), 20)) == {"Model"}
+
+
+def test_numpys_files_are_read_from_threads(slow_parser):
+    np.savez("data.npz", X=X, y=y)
+    for data in at_depths(lambda: sq.load("data.npz"), 20):
+        np.testing.assert_array_equal(data.X, X)
+
+
+def test_a_function_is_sent_with_its_code_from_threads(monkeypatch):
+    def by_name():
+        return pickle.loads(pickling.pickled(plain.solve)) is plain.solve
+
+    dumps = pickling._dumps
+    monkeypatch.setattr(pickling, "_dumps", lambda value: time.sleep(0.005) or dumps(value))
+    assert not any(at_depths(by_name, 20))
 
 
 FIRST_USE = """

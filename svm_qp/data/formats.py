@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._support.arrays import Indices
+from .._support.locks import PARSER_LOCK
 from .._support.tables import listing
 from ..errors import InvalidInputError, SVMError
 from . import limits
@@ -129,7 +130,8 @@ def read_arrays(file: File) -> dict[str, Any]:
         arrays = {name: value for name, value in arrays.items() if not name.startswith("__")}
         only, *others = [*arrays.values()] or [None]
         return only if isinstance(only, dict) and not others else arrays  # a lone struct's fields
-    with _as("NumPy arrays", "save arrays of numbers or of str, not of objects"):
+    # An array's header is a Python literal, which NumPy parses.
+    with PARSER_LOCK, _as("NumPy arrays", "save arrays of numbers or of str, not of objects"):
         if file.suffix == ".npz":
             _require_unpacked_size(file)
         loaded = np.load(stream, allow_pickle=False)

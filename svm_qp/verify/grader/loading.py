@@ -1,4 +1,4 @@
-"""Load a solver from a module or a notebook file. This runs in the child."""
+"""Load a solver from a module or a notebook file. Only the child runs its code."""
 
 import ast
 import dis
@@ -14,6 +14,7 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
+from ..._support.locks import PARSER_LOCK
 from .location import CELL
 
 
@@ -47,14 +48,14 @@ def top_level(
 ) -> Iterator[tuple[str, ast.stmt]]:
     """Each statement of a module or a notebook, with the name of its source."""
     if file.suffix != ".ipynb":
-        yield from ((str(file), node) for node in ast.parse(file.read_bytes(), str(file)).body)
+        yield from ((str(file), node) for node in _parse(file.read_bytes(), str(file)))
         return
     for number, cell in enumerate(json.loads(file.read_bytes())["cells"], 1):
         if cell["cell_type"] == "code":
             name, text = f"{file}{CELL}{number}", "".join(cell["source"])
             linecache.cache[name] = len(text), None, (text := _python(text)).splitlines(True), name
             try:
-                yield from ((name, node) for node in ast.parse(text, name).body)
+                yield from ((name, node) for node in _parse(text, name))
             except SyntaxError as error:
                 if errors is not None:
                     errors.append(error)
@@ -72,6 +73,11 @@ def bound_by(node: ast.AST) -> set[str]:
         if isinstance(node, ast.Name):
             return {node.id}
     return set().union(*map(bound_by, ast.iter_child_nodes(node)))
+
+
+def _parse(source: str | bytes, name: str) -> list[ast.stmt]:
+    with PARSER_LOCK:
+        return ast.parse(source, name).body
 
 
 def _module(file: Path, name: str) -> ModuleType:
@@ -126,6 +132,6 @@ def _globals(code: CodeType) -> Iterator[str]:
 def _python(cell: str) -> str:
     """The cell without IPython's magics and shell commands."""
     with suppress(SyntaxError):
-        ast.parse(cell)
+        _parse(cell, "<cell>")
         return cell
     return re.sub(r"(?m)^([ \t]*)([%!].*)", r"\1pass  # \2", cell)
