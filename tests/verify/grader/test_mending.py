@@ -340,6 +340,12 @@ def test_a_statement_that_reads_the_wrong_row_is_not_mirrored():
     assert not edits_of("x2 = y[i]; x1 = y[i]", [asymmetry])
 
 
+@pytest.mark.parametrize(("helper", "is_tried"), [("f1", True), ("g", True), ("f2", False)])
+def test_the_other_rows_helper_is_not_called_to_go_round_this_rows(helper, is_tried):
+    edits = edits_of(f"b2 = {helper}(y[j], C); b1 = f1(y[i], b)", [asymmetry])
+    assert edits == ({f"b1 = {helper}(y[i], C)"} if is_tried else set())
+
+
 @pytest.mark.parametrize(("other", "is_tried"), [("b", False), ("change", True)])
 def test_no_edit_leaves_a_variable_unread(other, is_tried, tmp_path):
     text = f"def f(b, E):\n    change = E / 2\n    b = b - change\n    return {other}"

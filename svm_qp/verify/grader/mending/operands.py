@@ -59,9 +59,12 @@ class Operands:
         def rows(text: str) -> set[bool]:
             return {name < twins[name] for name in _names_in(text) if name in twins}
 
-        for value in _assigned(self._function).get(mirrored(target), ()):
-            if mirrored(target) != target and rows(target) & rows(mirrored(value)):
-                yield parsed(mirrored(value))
+        for value in map(mirrored, _assigned(self._function).get(mirrored(target), ())):
+            # To call the other row's helper only goes round a fault in this row's.
+            own, other = _callee(statement.value), _callee(parsed(value))
+            is_other = own != other and own.translate(ONE_ROW) == other.translate(ONE_ROW)
+            if mirrored(target) != target and rows(target) & rows(value) and not is_other:
+                yield parsed(value)
 
     def needed_in(self, statement: ast.AST) -> set[str]:
         """The variables that were made for this statement alone, and have no twin."""
@@ -164,6 +167,10 @@ def role_of(node: Any, parent: Any) -> Role | None:
 def parsed(text: str) -> ast.expr:
     """An expression from its text."""
     return ast.parse(text, mode="eval").body
+
+
+def _callee(value: ast.expr) -> str:
+    return ast.unparse(value.func) if isinstance(value, ast.Call) else ""
 
 
 @cache
