@@ -85,7 +85,10 @@ BY_FAULT = {
         "Predict by f(x) = Σ alpha y K(x_i, x) + b, with the kernel, the labels and the b of the "
         "fit, and with every support vector."
     ),
-    Fault.NAN: "Look for a division by eta = 0, or a mean over no free support vectors.",
+    Fault.NAN: (
+        "Look for a division by eta = 0, a mean over no free support vectors, or alphas that "
+        "escape the clip and grow until they overflow."
+    ),
     Fault.SHAPE: (
         "Give (alpha, b), with an alpha for every row, support vector or not, and a b even where "
         "no support vector is free."

@@ -39,6 +39,12 @@ def before_loop(code):
     return LOOP, f"    {code}\n{LOOP}"
 
 
+LEAKY_CLIP = [
+    ("old + y[j] * (E[i] - E[j]) / eta", "peak(old, y[j], E[i], E[j], eta)"),
+    ("def solve", "def peak(a, y, E1, E2, eta):\n    return a + y * (E1 - E2) / eta\n\ndef solve"),
+    (CLIP, "alpha[j] = limit(alpha[j], L, H)"),
+    ("def solve", "def limit(a, L, H):\n    return L if a < L else a\n\ndef solve"),
+]
 GRAM = before_loop("for r in range(len(y)):\n        K[r] = X @ X[r]")
 START = before_loop("for r in y.argmin(), y.argmax():\n        alpha[r] = C / 100")
 MEAN = (
@@ -78,6 +84,7 @@ def solve""",
         pytest.param([(CLIP, "pass")], "alpha[j] = old +", id="no clip"),
         pytest.param([("L, H)", "L, 99)")], "np.clip", id="idle clip"),
         pytest.param([("L, H)", "L, L)")], "np.clip", id="clip to L"),
+        pytest.param(LEAKY_CLIP, "return L if", id="helper that clips one end"),
         pytest.param([("< 1e-9", "< 100")], "if abs(", id="step undone"),
         pytest.param([("old - sign", "old + sign")], "return old", id="helper"),
         pytest.param(

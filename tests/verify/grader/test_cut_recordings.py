@@ -57,3 +57,17 @@ def test_the_formula_for_b_past_the_end_of_the_recording_is_named(recorded):
     symptom = diagnose(PROBLEM, alpha, b, 1e-3)
     location = Locator(PROBLEM, recorder, symptom, alpha, b, 1e-3).locate()
     assert (location.line, location.quantity) == (line_of("b = 0 *", text), "b")
+
+
+def test_alpha_of_any_name_is_known_by_its_first_step(recorded):
+    """Its old values are stored in the same way, and the errors start at zero too."""
+    saved = "kept[i], kept[j] = mu[i], mu[j]\n        e[i], e[j] = E[i], E[j]\n        old ="
+    text = edited(
+        ("    for _", "    kept, e = np.zeros(2), np.zeros(2)\n    for _"),
+        ("old =", saved),
+        ("min(C, mu[j])", "max(C, mu[j])"),
+        text=IDLING.replace("alpha", "mu"),
+    )
+    recorder, _, _ = recorded(text, 60)
+    location = Locator(PROBLEM, recorder, Symptom(Fault.SHAPE, ""), None, None, 1e-3).locate()
+    assert (location.line, location.quantity) == (line_of("max(C", text), "box")

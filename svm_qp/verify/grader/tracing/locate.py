@@ -17,7 +17,7 @@ from .crashes import crash_site
 from .endings import Endings
 from .errors import reads_other_errors, spoiled_cache, wrong_number
 from .names import is_threshold
-from .origins import chooser, copies, is_b, wrong_C, wrong_gram
+from .origins import chooser, copies, is_b, is_from_clip, wrong_C, wrong_gram
 from .places import at, dust_store, other_row, place, view_of_alpha, working, wrong_value
 from .recorder import Event, Recorder, Value, same
 from .run import Run, Step
@@ -203,6 +203,9 @@ class Locator:
             store = [store, *(v for v in later if v.name in store.event.statement.stores)][-1]
         whole = working(self.run, before, early.right, step.began, store.event, alpha)
         stored = Value("alpha", alpha[wrong[0]], store.event, store.time)
+        returns = (v for v in copies(stored) if v.name == "return" and v.time > step.began)
+        if is_unclipped and (clipped := next(filter(is_from_clip, returns), None)):
+            return store, chooser(clipped)  # the peak is right, and the clip let it through
         made = whole.origin(store.event, wrong)
         returned = copies(made or stored, lambda word: word == "return")[-1]
         origin = chooser(returned if returned.event.statement.computes else made or store)

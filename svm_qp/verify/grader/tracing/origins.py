@@ -32,8 +32,14 @@ def chooser(value: Value) -> Event:
     """The event that made it. A helper that rightly clips one number to two only does as told."""
     call = value.event.call
     given = sorted(argument.content for argument in call.arguments if argument.is_number)
-    is_clip = len(given) == 3 and not value.event.statement.computes
-    return call.caller if call.caller and is_clip and same(value.content, given[1]) else value.event
+    is_right = is_from_clip(value) and same(value.content, given[1])
+    return call.caller if call.caller and is_right else value.event
+
+
+def is_from_clip(value: Value) -> bool:
+    """It was chosen, not computed, in a helper that takes three numbers."""
+    given = sum(argument.is_number for argument in value.event.call.arguments)
+    return given == 3 and not value.event.statement.computes
 
 
 def ancestry(events: list[Event]) -> list[Value]:

@@ -63,7 +63,10 @@ class Run:
 
     def __init__(self, problem: Problem, recorder: Recorder, alpha: Array | None, tol: float):
         self.problem, self.recorder = problem, recorder
-        self.history = _last_run(recorder, _find_alpha(recorder, alpha))
+        history = _find_alpha(recorder, alpha)
+        if alpha is None and not history:
+            history = _first_to_step(recorder, problem.y)
+        self.history = _last_run(recorder, history)
         self.loop: list[Event] = []
         self.steps: list[Step] = []
         self.is_reordered = _is_reordered(problem.y, recorder, self.history)
@@ -271,6 +274,18 @@ def _find_alpha(recorder: Recorder, returned: Array | None) -> list[Value]:
 
     histories = [history for history in recorder.vectors.values() if history and fits(history)]
     return max(histories, key=changes, default=[])
+
+
+def _first_to_step(recorder: Recorder, y: Array) -> list[Value]:
+    """The first array to leave zero as alpha does: in two rows, with Σ alpha y still 0."""
+    moves = []
+    for history in recorder.vectors.values():
+        move = next((value for value in history if np.count_nonzero(value.content) > 1), None)
+        if move and move.event.statement.indices and not history[0].content.any():
+            is_balanced = abs(y @ move.content) <= CANCELLATION * np.abs(move.content).max()
+            if np.count_nonzero(move.content) == 2 and is_balanced:
+                moves.append((move.time, history))
+    return min(moves, key=lambda pair: pair[0])[1] if moves else []
 
 
 def _is_reordered(y: Array, recorder: Recorder, alpha: list[Value]) -> bool:
