@@ -59,11 +59,14 @@ class Operands:
         def rows(text: str) -> set[bool]:
             return {name < twins[name] for name in _names_in(text) if name in twins}
 
-        for value in map(mirrored, _assigned(self._function).get(mirrored(target), ())):
+        if (twin := mirrored(target)) == target:
+            return
+        own = _callee(statement.value)
+        for value in map(mirrored, _assigned(self._function).get(twin, ())):
             # To call the other row's helper only goes round a fault in this row's.
-            own, other = _callee(statement.value), _callee(parsed(value))
+            other = _callee(parsed(value))
             is_other = own != other and own.translate(ONE_ROW) == other.translate(ONE_ROW)
-            if mirrored(target) != target and rows(target) & rows(value) and not is_other:
+            if rows(target) & rows(value) and not is_other:
                 yield parsed(value)
 
     def needed_in(self, statement: ast.AST) -> set[str]:

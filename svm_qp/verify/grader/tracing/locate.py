@@ -201,11 +201,11 @@ class Locator:
         if is_unclipped:  # a clip may have stored it again, unchanged
             later = self.recorder.between(store.time, step.ended)
             store = [store, *(v for v in later if v.name in store.event.statement.stores)][-1]
-        whole = working(self.run, before, early.right, step.began, store.event, alpha)
         stored = Value("alpha", alpha[wrong[0]], store.event, store.time)
         returns = (v for v in copies(stored) if v.name == "return" and v.time > step.began)
         if is_unclipped and (clipped := next(filter(is_from_clip, returns), None)):
             return store, chooser(clipped)  # the peak is right, and the clip let it through
+        whole = working(self.run, before, early.right, step.began, store.event, alpha)
         made = whole.origin(store.event, wrong)
         returned = copies(made or stored, lambda word: word == "return")[-1]
         origin = chooser(returned if returned.event.statement.computes else made or store)

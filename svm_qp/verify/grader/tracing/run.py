@@ -63,10 +63,7 @@ class Run:
 
     def __init__(self, problem: Problem, recorder: Recorder, alpha: Array | None, tol: float):
         self.problem, self.recorder = problem, recorder
-        history = _find_alpha(recorder, alpha)
-        if alpha is None and not history:
-            history = _first_to_step(recorder, problem.y)
-        self.history = _last_run(recorder, history)
+        self.history = _last_run(recorder, _find_alpha(recorder, alpha, problem.y))
         self.loop: list[Event] = []
         self.steps: list[Step] = []
         self.is_reordered = _is_reordered(problem.y, recorder, self.history)
@@ -256,7 +253,7 @@ def value_at(history: list[Value], time: int) -> Value:
     return history[max(bisect_right(history, time, key=lambda value: value.time) - 1, 0)]
 
 
-def _find_alpha(recorder: Recorder, returned: Array | None) -> list[Value]:
+def _find_alpha(recorder: Recorder, returned: Array | None, y: Array) -> list[Value]:
     """The array that is returned, or failing that one named like alpha. Copies change less."""
 
     def fits(history: list[Value]) -> bool:
@@ -273,6 +270,8 @@ def _find_alpha(recorder: Recorder, returned: Array | None) -> list[Value]:
         return stores, bool(ALPHA_NAME.search(last_word(history[0].name))), len(history)
 
     histories = [history for history in recorder.vectors.values() if history and fits(history)]
+    if returned is None and not histories:
+        return _first_to_step(recorder, y)
     return max(histories, key=changes, default=[])
 
 
