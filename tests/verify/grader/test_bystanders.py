@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.verify.grader.faulty import edited, line_of, lines_named
+from tests.verify.grader.faulty import SIMPLIFIED, edited, line_of, lines_named
 
 IN_PLACE = """
 import numpy as np
@@ -121,3 +121,14 @@ def test_after_right_steps(edits, locations):
 def test_in_a_mean(edit, piece, locations):
     text = edited(MEAN, edit, text=IN_PLACE)
     assert lines_named(locations(text, problems=slice(1))) == {line_of(piece, text)}
+
+
+def test_a_kernel_of_one_row_with_itself_is_no_mix_up(locations):
+    text = edited(
+        ("class SVM", "def dot(x1, x2):\n    return x1 @ x2\n\nclass SVM"),
+        ("        while any", "        self.X = X\n        while any"),
+        ("b1 = self.b", "k11 = dot(self.X[i], self.X[i])\n        b1 = self.b"),
+        ("(new_i - ai) * K[i, i]", "new_i * k11 * 2"),
+        text=SIMPLIFIED,
+    )
+    assert lines_named(locations(text, "SVM", problems=slice(1))) == {line_of("b1 = ", text)}

@@ -39,6 +39,8 @@ def other_row(values: list[Value], quantity: str) -> Location | None:
         event, statement = value.event, value.event.statement
         if len(event.subscripts) != 1 or statement.computes or statement.comparisons:
             continue
+        if value.name not in statement.stores:  # an argument: K11 is the kernel of a row and itself
+            continue
         ((index, row),) = event.subscripts.items()
         elements = (name for name in statement.reads if "[" in name)
         twin = seen.setdefault((value.name.translate(ONE_ROW), row, *elements), value)
