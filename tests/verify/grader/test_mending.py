@@ -3,6 +3,7 @@
 import ast
 import json
 import re
+from itertools import count
 
 import pytest
 
@@ -23,6 +24,7 @@ from svm_qp.verify.grader.mending.search import (
     steps_rightly,
 )
 from svm_qp.verify.grader.tracing.locate import Locator, wrong_lines
+from svm_qp.verify.grader.tracing.recorder import CutOff
 from tests.verify.grader import faulty
 from tests.verify.grader.faulty import line_of
 
@@ -316,6 +318,8 @@ def edits_of(statement, kinds=KINDS):
         ("s = old.dot(new)", "s = (y[i] * old).dot(new)"),
         ("s = y[j]", "s = unread[j] * y[j]"),
         ("max(old, new)", "max(old, y[j] * new)"),
+        ("old.append(y[i])", "old.append(-y[i])"),
+        ("b_old = C; s = b_old; s = new", "s = new + (b - b_old)"),
         ("s = len(f'{old} of {new}') + b", "s = len(f'{old} of {new}') - b"),
     ],
 )
@@ -329,7 +333,11 @@ def test_each_kind_of_slip_has_its_edit(slip, meant):
         ("Ei = b + C * y[i] - i; Ej = b", "Ej = b + C * y[j] - j"),
         ("k11 = k12 = C * y[i]; k22 = b", "k22 = C * y[j]"),
         ("y[i] = C * i if y[i] else b; y[j] = 0", "y[j] = C * j if y[j] else b"),
+        ("k11 = k22 = b; k12 = y[i] * C; k21 = b", "k21 = y[j] * C"),
         ("L = H = 0; s = min(s, L)", "s = min(s, H)"),
+        ("L = H = 0; s = max(0.0, min(s, C))", "s = max(L, min(s, H))"),
+        ("L = H = 0; s = max(y[0], 0)", "s = max(y[0], L)"),
+        ("low = high = 0; s = y.C if s > y.C else s", "s = high if s > high else s"),
     ],
 )
 def test_the_other_rows_statement_and_the_other_end_are_tried(statements, meant):
@@ -367,6 +375,37 @@ def test_the_other_rows_name_and_the_plain_b_are_tried_first():
     operands = Operands(uses_in(tree := ast.parse(source)), tree, names["f"].__code__, 43)
     assert operands.in_place_of("y1", Role.FACTOR)[0] == "y2"
     assert operands.thresholds[0] == "threshold"
+
+
+def test_the_other_rows_name_may_be_an_attribute():
+    source = "def f(self, y1, a1):\n    s = self.y2 * a1\n" + "\n" * 40 + "    return y1 * a1 * a1"
+    exec(source, names := {})
+    operands = Operands(uses_in(tree := ast.parse(source)), tree, names["f"].__code__, 43)
+    assert operands.in_place_of("y1", Role.FACTOR)[0] == "self.y2"
+
+
+def test_a_wrong_old_value_is_mended_and_not_made_up_for_where_it_is_read(located):
+    text = faulty.SIMPLIFIED.replace("= self.b -", "= b_old -")
+    text = faulty.edited(("b1 = b_old", "b_old = 0\n        b1 = b_old"), text=text)
+    assert located(text, time_limit=1).location.edit == "b_old = self.b"
+
+
+@pytest.mark.parametrize(("cut_off", "verdict"), [({0, 2}, True), ({1}, None)])
+def test_an_edit_is_waited_for_only_if_the_solver_idled_too(cut_off, verdict):
+    calls = count()
+
+    def idler(_):
+        alpha = [0.4, 0.4]
+        if next(calls) in cut_off:
+            raise CutOff
+        return {"alpha": alpha, "b": -2.2}
+
+    experiment = Experiment(idler, "alpha", True, 1e-3)
+    problem = sq.SoftMargin([[1, 1], [3, 2]], [-1, 1], C=10)
+    with experiment.confined():
+        assert experiment.passes(problem, pace=10)
+        Search(experiment, problem, {}, 300).mends({})
+        assert experiment.passes(problem, pace=10) is verdict
 
 
 def test_tolerances_and_tests_are_left_alone():

@@ -45,7 +45,7 @@ def reversal(node: Any, parent: Any, _: Operands) -> Edits:
         yield 1, _with(node, left=node.right, right=node.left)
     elif isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub):
         yield 1, node.operand
-    elif role_of(node, parent) in (Role.VALUE, Role.TERM) and node is not _field(parent, "right"):
+    elif _is_signed(node, parent):
         yield 3, ast.UnaryOp(ast.USub(), node)
     for field in ("id", "attr"):
         if name := OPPOSITES.get(_field(node, field)):
@@ -89,11 +89,13 @@ def alias(node: Any, parent: Any, _: Operands) -> Edits:
 
 
 def asymmetry(node: Any, parent: Any, operands: Operands) -> Edits:
-    """The other end of the box, or the other row's statement written for this row."""
+    """Another end for a clip, or the other row's statement written for this row."""
     if isinstance(node, ast.Name) and role_of(node, parent):
         yield from ((1, parsed(name)) for name in operands.other_ends(node.id))
     elif isinstance(node, ast.Assign):
         yield from ((0.3, _with(node, value=value)) for value in operands.mirrors(node))
+    if parent is None and _is_clip(node.value):
+        yield from ((1, _with(node, value=value)) for value in operands.clips(node.value))
 
 
 def mix_up(node: Any, parent: Any, operands: Operands) -> Edits:
@@ -104,6 +106,9 @@ def mix_up(node: Any, parent: Any, operands: Operands) -> Edits:
         is_twice = [*map(ast.unparse, ast.iter_child_nodes(parent))].count(old) > 1
         for rank, text in enumerate(operands.in_place_of(old, role), 1):
             yield (1 if is_twice else 3) * rank, parsed(text)
+    if isinstance(node, ast.Assign):
+        for text in operands.kept_by(ast.unparse(node.targets[0])):
+            yield 1, _with(node, value=parsed(text))
     if parent is None:  # a line that was copied may have the wrong one throughout
         read = Counter(ast.unparse(part) for part in _read(node.value, node))
         for old in (text for text, uses in read.items() if uses > 1):
@@ -129,6 +134,7 @@ def omission(node: Any, parent: Any, operands: Operands) -> Edits:
             yield 6 * rank, ast.BinOp(node, ast.Sub(), parsed(text))
     if is_whole:
         terms = [(2 + rank, text) for rank, text in enumerate(operands.thresholds, 1)]
+        terms += [(4, f"{new} - {old}") for new, old in combinations(operands.thresholds, 2)]
         terms += [(4 * rank, text) for rank, text in enumerate(operands.labels[:2], 1)]
         terms += [(4 * rank, text) for rank, text in enumerate(operands.used_as(Role.TERM), 1)]
         for (cost, text), op in product(terms, (ast.Add, ast.Sub)):
@@ -150,6 +156,19 @@ KINDS: dict[Kind, float] = {
 def _is_setting(node: Any) -> bool:
     """It is a constant that no formula of the books has: a tolerance, a count or a text."""
     return isinstance(node, ast.Constant) and node.value not in (0, 0.5, 1, 2, 3, 4, None)
+
+
+def _is_signed(node: Any, parent: Any) -> bool:
+    """A minus could stand before it: it is stored, returned or appended, or begins a sum."""
+    if (role := role_of(node, parent)) == Role.ARGUMENT:
+        return _field(_field(parent, "func"), "attr") == "append"
+    return role in (Role.VALUE, Role.TERM) and node is not _field(parent, "right")
+
+
+def _is_clip(value: Any) -> bool:
+    """It may be one: a conditional or a call, with no arithmetic in it."""
+    is_choice = isinstance(value, ast.IfExp | ast.Call)
+    return is_choice and not any(isinstance(part, ast.BinOp) for part in ast.walk(value))
 
 
 def _is_copy(call: ast.Call) -> bool:

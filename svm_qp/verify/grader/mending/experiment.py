@@ -46,6 +46,8 @@ class Experiment:
         self._ends: tuple[float, float] | None = None  # of the run under way, on two clocks
         self._is_right = cache(self._judge)  # many edits give the same answer
         self.pace = 0.0  # that the last run kept, or 0 if it was cut off
+        self.waits = True  # for the b of a run that is cut off with the right alphas
+        self.has_idled = False  # such a run did return
 
     @contextmanager
     def confined(self) -> Iterator[None]:
@@ -75,7 +77,11 @@ class Experiment:
         reply = self._within(pace * problem.n**2, partial(self._solve, problem))
         self.pace = 0 if "held" in reply else (time.thread_time() - began) / problem.n**2
         if any(self._is_right(problem, alpha, None) for alpha in reply.get("held", ())):
-            return self.returns_rightly(problem, pace) if self.with_b else True
+            if not self.with_b:
+                return True
+            verdict = self.returns_rightly(problem, pace) if self.waits else None
+            self.has_idled |= verdict is not None
+            return verdict
         return self._verdict(problem, reply)
 
     def returns_rightly(self, problem: Problem, pace: float, with_b: bool = False) -> bool | None:

@@ -8,10 +8,15 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from enum import Enum, auto
 from functools import cache, cached_property
+from itertools import product
 from types import CodeType
 from typing import Any
 
 from ..tracing.names import ENDS, LABEL, ONE_ROW, is_threshold, last_word
+
+ZERO = re.compile(r"(?<![\w.[])0(\.0)?(?![\w.])")
+UPPER_BOUND = re.compile(r"(?<![\w.])(\w+\.)?_*[Cc](?![\w.])")
+OLD = re.compile(r"_?(old|prev)_?", re.IGNORECASE)
 
 
 class Role(Enum):
@@ -46,8 +51,15 @@ class Operands:
 
     def other_ends(self, name: str) -> list[str]:
         """H for L, and L for H."""
-        others = (other for end, other in (ENDS, ENDS[::-1]) if end.fullmatch(name))
-        return sorted(found for other in others for found in filter(other.fullmatch, self._names))
+        pairs = (pair for L, H in self._ends for pair in ((L, H), (H, L)))
+        return [other for end, other in pairs if end == name]
+
+    def clips(self, value: ast.expr) -> Iterator[ast.expr]:
+        """With L for 0, H for C, or both. A clip's own test changes with it."""
+        text = ast.unparse(value)
+        for L, H in self._ends:
+            low = ZERO.sub(L, text)
+            yield from map(parsed, (low, UPPER_BOUND.sub(H, text), UPPER_BOUND.sub(H, low)))
 
     def mirrors(self, statement: ast.Assign) -> Iterator[ast.expr]:
         """What the function gives the other row's variable, rewritten for this one's."""
@@ -103,7 +115,17 @@ class Operands:
         is_index = role == Role.INDEX or text in indices
         others = [t for t in weights if t != text and (t in indices) == is_index]
         others.sort(key=lambda t: weights[t] * likeness(t, text) ** 4, reverse=True)
-        return sorted(others, key=lambda t: t.translate(ONE_ROW) != text.translate(ONE_ROW))
+        return sorted(others, key=lambda t: _in_any_row(t) != _in_any_row(text))
+
+    def kept_by(self, target: str) -> list[str]:
+        """What a target is named as the old value of: b or self.b, for b_old."""
+        kept, is_old = OLD.subn("", last_word(target))
+        return [text for text in self._in_any_role() if is_old and last_word(text) == kept]
+
+    @cached_property
+    def _ends(self) -> list[tuple[str, ...]]:
+        """The names that may be those of L and H."""
+        return [*product(*(sorted(filter(end.fullmatch, self._names)) for end in ENDS))]
 
     def _in_any_role(self) -> Counter[str]:
         weights = Counter[str]()
@@ -172,18 +194,22 @@ def parsed(text: str) -> ast.expr:
     return ast.parse(text, mode="eval").body
 
 
+def _in_any_row(text: str) -> str:
+    return last_word(text).translate(ONE_ROW)
+
+
 def _callee(value: ast.expr) -> str:
     return ast.unparse(value.func) if isinstance(value, ast.Call) else ""
 
 
 @cache
 def _twins(code: CodeType) -> dict[str, str]:
-    """For a variable of one row, the other row's: y2 for y1, i for j, and k22 for k11."""
+    """For a variable of one row, the other row's: y2 for y1, i for j, and k21 for k12."""
     alike = defaultdict(list)
     for name in sorted({*code.co_varnames, *code.co_cellvars, *code.co_freevars}):
         alike[name.translate(ONE_ROW)].append(name)
-    twins = {names[0]: names[-1] for names in alike.values() if names[1:]}
-    return twins | {last: first for first, last in twins.items()}
+    pairs = (pair for names in alike.values() for pair in zip(names, names[::-1], strict=True))
+    return {name: twin for name, twin in pairs if name != twin}
 
 
 @cache

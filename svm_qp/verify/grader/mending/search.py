@@ -123,6 +123,7 @@ class Search:
     def mends(self, kinds: dict[Site, list[Kind]]) -> list[Mend]:
         """The best first, of these kinds of edit to each site."""
         first = max(FIRST_PACE, 2 * median(self.passed.values() or [0]))
+        self.experiment.waits = self.experiment.has_idled  # else to idle is to hang
         found, again = list[Mend](), list[_Edit]()
         for edit in _cheapest_first(self.sites, again, kinds):
             if time.monotonic() > self.deadline or (found and edit.cost > DEAREST_RIVAL):
