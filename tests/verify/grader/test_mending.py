@@ -362,6 +362,13 @@ def test_no_edit_leaves_a_variable_unread(other, is_tried, tmp_path):
     assert "b = b + change" in tried and ("b = b" in tried) == is_tried
 
 
+def test_no_edit_goes_round_b1_by_taking_b2(tmp_path):
+    text = "def f(E, free):\n    b1, b2 = E\n    b = b2\n    if free:\n        b = b1\n    return b"
+    (site,) = sites([(faulty.loaded(text, tmp_path)["f"].__code__, 5)])
+    tried = {ast.unparse(e.statement) for e in _cheapest_first({site: 1}, [], {site: [*KINDS]})}
+    assert "b = -b1" in tried and "b = b2" not in tried
+
+
 def test_a_copy_is_never_dropped():
     assert "s = old" in edits_of("s = np.abs(old)") and "s = old" not in edits_of(
         "s = np.copy(old)"

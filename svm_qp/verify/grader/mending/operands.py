@@ -82,10 +82,10 @@ class Operands:
                 yield parsed(value)
 
     def needed_in(self, statement: ast.AST) -> set[str]:
-        """The variables that were made for this statement alone, and have no twin."""
+        """The variables that were made for this statement alone."""
         code, everywhere = self._code, reads_in(self._function)
         only = {name for name, count in reads_in(statement).items() if count == everywhere[name]}
-        return only.intersection(code.co_varnames[code.co_argcount :]) - {*_twins(code)}
+        return only.intersection(code.co_varnames[code.co_argcount :])
 
     @cached_property
     def labels(self) -> list[str]:
