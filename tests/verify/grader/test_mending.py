@@ -350,8 +350,8 @@ def test_a_statement_that_reads_the_wrong_row_is_not_mirrored():
 
 @pytest.mark.parametrize(("helper", "is_tried"), [("f1", True), ("g", True), ("f2", False)])
 def test_the_other_rows_helper_is_not_called_to_go_round_this_rows(helper, is_tried):
-    edits = edits_of(f"b2 = {helper}(y[j], C); b1 = f1(y[i], b)", [asymmetry])
-    assert edits == ({f"b1 = {helper}(y[i], C)"} if is_tried else set())
+    edits = edits_of(f"b2 = b - {helper}(y[j], C); b1 = b - f1(y[i], b)", [asymmetry])
+    assert edits == ({f"b1 = b - {helper}(y[i], C)"} if is_tried else set())
 
 
 @pytest.mark.parametrize(("other", "is_tried"), [("b", False), ("change", True)])
@@ -362,11 +362,23 @@ def test_no_edit_leaves_a_variable_unread(other, is_tried, tmp_path):
     assert "b = b + change" in tried and ("b = b" in tried) == is_tried
 
 
-def test_no_edit_goes_round_b1_by_taking_b2(tmp_path):
-    text = "def f(E, free):\n    b1, b2 = E\n    b = b2\n    if free:\n        b = b1\n    return b"
-    (site,) = sites([(faulty.loaded(text, tmp_path)["f"].__code__, 5)])
+@pytest.mark.parametrize(
+    ("statements", "kept", "refused"),
+    [
+        ("b1, b2 = E1, E2; s = b2; s = b1", "s = -b1", "s = b2"),
+        ("b2 = b - E2; b1 = b - E2", "b1 = b - E1", "b1 = b + E2"),
+        ("b2 = b - E2; b1 = b + E1", "b1 = b - E1", "b1 = b + E1"),
+        ("b = E2; b = E2", "b = E1", "b = E2"),
+        ("b = E2; b = E1", None, "b = E2"),
+        ("s = b[0]; E1[0] = E2", "E1[0] = -E2", "b[0] = E2"),
+    ],
+)
+def test_no_edit_goes_round_b1_or_a_store(statements, kept, refused, tmp_path):
+    lines = ["def f(b, E1, E2):", *statements.split("; "), "return b + E1 + E2"]
+    code = faulty.loaded("\n    ".join(lines), tmp_path)["f"].__code__
+    (site,) = sites([(code, len(lines) - 1)])
     tried = {ast.unparse(e.statement) for e in _cheapest_first({site: 1}, [], {site: [*KINDS]})}
-    assert "b = -b1" in tried and "b = b2" not in tried
+    assert (kept in tried if kept else not tried) and refused not in tried
 
 
 def test_a_copy_is_never_dropped():

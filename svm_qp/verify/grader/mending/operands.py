@@ -73,10 +73,10 @@ class Operands:
 
         if (twin := mirrored(target)) == target:
             return
-        own = _callee(statement.value)
+        own = _callees(statement.value)
         for value in map(mirrored, _assigned(self._function).get(twin, ())):
             # To call the other row's helper only goes round a fault in this row's.
-            other = _callee(parsed(value))
+            other = _callees(parsed(value))
             is_other = own != other and own.translate(ONE_ROW) == other.translate(ONE_ROW)
             if rows(target) & rows(value) and not is_other:
                 yield parsed(value)
@@ -86,6 +86,20 @@ class Operands:
         code, everywhere = self._code, reads_in(self._function)
         only = {name for name, count in reads_in(statement).items() if count == everywhere[name]}
         return only.intersection(code.co_varnames[code.co_argcount :])
+
+    def breaks_symmetry(self, statement: ast.AST, edit: ast.AST) -> bool:
+        """The statements for b₁ and b₂ differed only in their rows, and now in more or nothing.
+
+        Such statements are right or wrong together, so the edit only makes up for another line.
+        """
+        old, new = ast.unparse(statement), ast.unparse(edit)
+        twins = {
+            text
+            for target, values in _assigned(self._function).items()
+            for text in (f"{target} = {value}" for value in values if is_threshold(target))
+            if text != old and text.translate(ONE_ROW) == old.translate(ONE_ROW)
+        }
+        return bool(twins) and (new in twins or new.translate(ONE_ROW) != old.translate(ONE_ROW))
 
     @cached_property
     def labels(self) -> list[str]:
@@ -176,7 +190,9 @@ def role_of(node: Any, parent: Any) -> Role | None:
         case ast.Call():
             return None if node is parent.func else Role.ARGUMENT
         case ast.Subscript():
-            return Role.INDEX if node is parent.slice else Role.FACTOR
+            if node is parent.slice:
+                return Role.INDEX
+            return Role.FACTOR if isinstance(parent.ctx, ast.Load) else None
         case ast.Tuple() if getattr(parent, "is_index", False):
             return Role.INDEX
         case ast.BinOp():
@@ -198,8 +214,8 @@ def _in_any_row(text: str) -> str:
     return last_word(text).translate(ONE_ROW)
 
 
-def _callee(value: ast.expr) -> str:
-    return ast.unparse(value.func) if isinstance(value, ast.Call) else ""
+def _callees(value: ast.expr) -> str:
+    return " ".join(ast.unparse(p.func) for p in ast.walk(value) if isinstance(p, ast.Call))
 
 
 @cache

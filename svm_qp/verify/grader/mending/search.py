@@ -222,5 +222,6 @@ def _cheapest_first(
         elif (key := (site, ast.unparse(edit.statement), edit.tries)) not in seen:
             seen.add(key)
             # To leave a variable unread only goes round the statement that made it.
-            if needed[site] <= reads_in(edit.statement).keys():
+            reads_all = needed[site] <= reads_in(edit.statement).keys()
+            if reads_all and not site.operands.breaks_symmetry(site.node, edit.statement):
                 yield edit
