@@ -108,6 +108,7 @@ BY_HINT = {
 
 BY_QUANTITY = {
     "start": _START,
+    "dtype": "Make alpha an array of floats, as np.zeros(n) does.",
     "box": _CLIP,
     "equality": _BOTH_MOVE,
     "objective": _STEP,

@@ -97,6 +97,12 @@ def solve""",
             "H = ",
             id="eta cannot break the box",
         ),
+        pytest.param([("zeros(len(y))", "zeros(len(y), int)")], "K, alpha =", id="integers"),
+        pytest.param(
+            [("zeros(len(y))", "zeros(len(y), int)"), before_loop("alpha = 1.0 * alpha"), ETA],
+            "eta = ",
+            id="integers made floats",
+        ),
         pytest.param([GRAM, NO_STEP], "H = ", id="loop that fills K"),
         pytest.param([START, ETA], "eta = ", id="loop that sets a start"),
     ],
@@ -121,6 +127,16 @@ def test_after_right_steps(edits, locations):
 def test_in_a_mean(edit, piece, locations):
     text = edited(MEAN, edit, text=IN_PLACE)
     assert lines_named(locations(text, problems=slice(1))) == {line_of(piece, text)}
+
+
+def test_a_b_that_is_returned_in_a_list_is_followed_back(locations):
+    call = "return [alpha, b]\n\ndef solve(X, y, C, kernel):\n    alpha, b = smo(X, y, C, kernel)"
+    text = edited(
+        ("def solve", "def smo"),
+        ("return alpha, 0.0", f"b = y[0] + 7\n    {call}\n    return alpha, b"),
+        text=IN_PLACE,
+    )
+    assert lines_named(locations(text, problems=slice(1))) == {line_of("b = y[0]", text)}
 
 
 def test_a_kernel_of_one_row_with_itself_is_no_mix_up(locations):

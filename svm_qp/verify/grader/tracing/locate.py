@@ -126,6 +126,9 @@ class Locator:
 
     def _wrong_start(self) -> Location | None:
         run = self.run
+        if run.start.name not in self.recorder.fractional:
+            text = "This makes alpha an array of integers, which drops the fraction of each step."
+            return at(self._stored(run.history[0]).event, "dtype", text)
         if not (breach := wrong_start(run.first)):
             return None
         self.steps = report(0, breach, run.first, run.first.alpha, {})

@@ -100,6 +100,7 @@ class Recorder:
         values: everything that was stored or returned, in order.
         vectors: for each array over the rows, its contents after each change.
         features: the same for each array over the features.
+        fractional: the names of the arrays that have been able to hold a fraction.
         shifted: each view that was read after its number had changed, with the reader.
         error: what the function raised.
         is_whole: it returned.
@@ -113,6 +114,7 @@ class Recorder:
         self.values: list[Value] = []
         self.vectors: dict[str, list[Value]] = {}
         self.features: dict[str, list[Value]] = {}
+        self.fractional: set[str] = set()
         self.shifted: list[tuple[Value, Event]] = []
         self.statements = cache(_own_statements)
         self._watched: dict[str, Any] = {}
@@ -168,7 +170,8 @@ class Recorder:
             self._calls.pop()
             if event:
                 self._finish(event, frame)
-                returned = self._store("return", result, event)
+                is_packed = event.statement.packs and isinstance(result, list)
+                returned = self._store("return", (*result,) if is_packed else result, event)
                 if call.caller:
                     call.caller.sources += returned
         elif kind == "line":
@@ -227,6 +230,8 @@ class Recorder:
         if not fits or self._watched.get(key) is stored:
             return False
         self._watched[key] = stored
+        if not (isinstance(stored, np.ndarray) and stored.dtype.kind in "iu"):
+            self.fractional.add(key)
         return True
 
     def _note_changes(self, event: Event) -> None:

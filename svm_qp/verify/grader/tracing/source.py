@@ -26,6 +26,7 @@ class Statement:
         computes: its value is a formula's, and is not chosen among others or got from a call.
         plain: it only copies a variable or a constant.
         negates: it only changes a variable's sign.
+        packs: its value is a list that is written out, as in ``return [alpha, b]``.
         guarded: its line holds an ``if`` too, so it may not have run.
         branch: it is directly under an ``if`` or ``else``.
         condition: the line of the ``if`` that it is directly under, or else its own.
@@ -46,6 +47,7 @@ class Statement:
     plain: bool = False
     constant: bool = False
     negates: bool = False
+    packs: bool = False
     jumps: bool = False
     breaks: bool = False
     guarded: bool = False
@@ -118,6 +120,7 @@ def _describe(node: ast.stmt, statement: Statement, tests: list[str]) -> None:
         statement.comparisons += sum(isinstance(part, ast.Compare) for part in ast.walk(formula))
     if value is not None:
         parts = [_unwrapped(part) for part in _parts(value)]
+        statement.packs = isinstance(value, ast.List)
         updates = isinstance(node, ast.AugAssign)
         statement.computes |= updates or any(isinstance(p, ast.BinOp | ast.UnaryOp) for p in parts)
         statement.plain = not updates and not any(isinstance(p, ast.Call) for p in parts)
