@@ -285,6 +285,16 @@ def test_edited_code_cannot_alter_files(harm, located, tmp_path):
     assert kept.read_text() == "whole"
 
 
+def operands_at(line, source):
+    exec(source, names := {})
+    return Operands(uses_in(tree := ast.parse(source)), tree, names["f"].__code__, line)
+
+
+def tried_at(line, source, folder):
+    (site,) = sites([(faulty.loaded(source, folder)["f"].__code__, line)])
+    return {ast.unparse(e.statement) for e in _cheapest_first({site: 1}, [], {site: [*KINDS]})}
+
+
 def edits_of(statement, kinds=KINDS):
     source = "def f(y, i, j, old, new, C, b, unread):\n"
     source += "    s = y[i] * y[j] * (C - old) + b - new\n    "
@@ -357,8 +367,7 @@ def test_the_other_rows_helper_is_not_called_to_go_round_this_rows(helper, is_tr
 @pytest.mark.parametrize(("other", "is_tried"), [("b", False), ("change", True)])
 def test_no_edit_leaves_a_variable_unread(other, is_tried, tmp_path):
     text = f"def f(b, E):\n    change = E / 2\n    b = b - change\n    return {other}"
-    (site,) = sites([(faulty.loaded(text, tmp_path)["f"].__code__, 3)])
-    tried = {ast.unparse(e.statement) for e in _cheapest_first({site: 1}, [], {site: [*KINDS]})}
+    tried = tried_at(3, text, tmp_path)
     assert "b = b + change" in tried and ("b = b" in tried) == is_tried
 
 
@@ -375,9 +384,7 @@ def test_no_edit_leaves_a_variable_unread(other, is_tried, tmp_path):
 )
 def test_no_edit_goes_round_b1_or_a_store(statements, kept, refused, tmp_path):
     lines = ["def f(b, E1, E2):", *statements.split("; "), "return b + E1 + E2"]
-    code = faulty.loaded("\n    ".join(lines), tmp_path)["f"].__code__
-    (site,) = sites([(code, len(lines) - 1)])
-    tried = {ast.unparse(e.statement) for e in _cheapest_first({site: 1}, [], {site: [*KINDS]})}
+    tried = tried_at(len(lines) - 1, "\n    ".join(lines), tmp_path)
     assert (kept in tried if kept else not tried) and refused not in tried
 
 
@@ -390,16 +397,14 @@ def test_a_copy_is_never_dropped():
 def test_the_other_rows_name_and_the_plain_b_are_tried_first():
     source = "def f(y1, y2, a1, b1, b2, threshold):\n    s = y2 * threshold\n"
     source += "\n" * 40 + "    return y1 * a1 + a1 * a1 * a1 + b1 + b2"
-    exec(source, names := {})
-    operands = Operands(uses_in(tree := ast.parse(source)), tree, names["f"].__code__, 43)
+    operands = operands_at(43, source)
     assert operands.in_place_of("y1", Role.FACTOR)[0] == "y2"
     assert operands.thresholds[0] == "threshold"
 
 
 def test_the_other_rows_name_may_be_an_attribute():
     source = "def f(self, y1, a1):\n    s = self.y2 * a1\n" + "\n" * 40 + "    return y1 * a1 * a1"
-    exec(source, names := {})
-    operands = Operands(uses_in(tree := ast.parse(source)), tree, names["f"].__code__, 43)
+    operands = operands_at(43, source)
     assert operands.in_place_of("y1", Role.FACTOR)[0] == "self.y2"
 
 

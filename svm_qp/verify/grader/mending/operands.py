@@ -87,19 +87,15 @@ class Operands:
         only = {name for name, count in reads_in(statement).items() if count == everywhere[name]}
         return only.intersection(code.co_varnames[code.co_argcount :])
 
-    def breaks_symmetry(self, statement: ast.AST, edit: ast.AST) -> bool:
-        """The statements for b₁ and b₂ differed only in their rows, and now in more or nothing.
-
-        Such statements are right or wrong together, so the edit only makes up for another line.
-        """
-        old, new = ast.unparse(statement), ast.unparse(edit)
-        twins = {
+    def twins_of(self, statement: ast.AST) -> set[str]:
+        """The statements for b that differ from this one only in their rows, as b₂'s from b₁'s."""
+        own = ast.unparse(statement)
+        return {
             text
             for target, values in _assigned(self._function).items()
             for text in (f"{target} = {value}" for value in values if is_threshold(target))
-            if text != old and text.translate(ONE_ROW) == old.translate(ONE_ROW)
+            if text != own and text.translate(ONE_ROW) == own.translate(ONE_ROW)
         }
-        return bool(twins) and (new in twins or new.translate(ONE_ROW) != old.translate(ONE_ROW))
 
     @cached_property
     def labels(self) -> list[str]:
@@ -134,7 +130,7 @@ class Operands:
     def kept_by(self, target: str) -> list[str]:
         """What a target is named as the old value of: b or self.b, for b_old."""
         kept, is_old = OLD.subn("", last_word(target))
-        return [text for text in self._in_any_role() if is_old and last_word(text) == kept]
+        return [text for text in self._in_any_role() if last_word(text) == kept] if is_old else []
 
     @cached_property
     def _ends(self) -> list[tuple[str, ...]]:
@@ -152,6 +148,14 @@ class Operands:
 def likeness(a: str, b: str) -> float:
     """Up to 1. Short names such as L and H, or i and j, are alike without sharing a letter."""
     return SequenceMatcher(None, f"__{a}", f"__{b}").ratio()
+
+
+def breaks_symmetry(edit: str, twins: set[str]) -> bool:
+    """It differs from the statement's twins in more than its rows, or in nothing.
+
+    Twins are right or wrong together, so such an edit only makes up for another line.
+    """
+    return edit in twins or any(t.translate(ONE_ROW) != edit.translate(ONE_ROW) for t in twins)
 
 
 def uses_in(tree: ast.AST) -> list[Use]:

@@ -16,7 +16,7 @@ from ..tracing.locate import wrong_lines
 from ..tracing.run import Run
 from .edits import KINDS, Kind, edited
 from .experiment import Experiment
-from .operands import reads_in
+from .operands import breaks_symmetry, reads_in
 from .patching import Site
 
 FIRST_PACE, LAST_PACE = 0.00025, 0.01
@@ -210,6 +210,7 @@ def _cheapest_first(
     """Each kind of edit waits in the queue at its least cost, and is worked out in its turn."""
     numbers, seen = count(), {(site, ast.unparse(site.node), 0) for site in sites}
     needed = {site: site.operands.needed_in(site.node) for site in sites}
+    twins = {site: site.operands.twins_of(site.node) for site in sites}
     for site, remoteness in sites.items():
         for kind in kinds[site]:
             heappush(queue, _Edit(remoteness * KINDS[kind], next(numbers), site, kind))
@@ -219,9 +220,9 @@ def _cheapest_first(
             for cost, statement in edited(site.node, edit.statement, site.operands):
                 rarity = cost if sites[site] == 1 else cost * ELSEWHERE
                 heappush(queue, _Edit(sites[site] * cost, next(numbers), site, statement, rarity))
-        elif (key := (site, ast.unparse(edit.statement), edit.tries)) not in seen:
+        elif (key := (site, text := ast.unparse(edit.statement), edit.tries)) not in seen:
             seen.add(key)
             # To leave a variable unread only goes round the statement that made it.
             reads_all = needed[site] <= reads_in(edit.statement).keys()
-            if reads_all and not site.operands.breaks_symmetry(site.node, edit.statement):
+            if reads_all and not breaks_symmetry(text, twins[site]):
                 yield edit
