@@ -67,7 +67,8 @@ class Procedure:
         self.progress(f"tracing {lead.trial.name}")
         location, steps = self._trace(small)
         # A wrong value says more than the end of a loop, and may show only on another problem.
-        others = [a for a in causes[0] if a is not small and a.trial.problem.n <= LARGEST_TRACED]
+        alike = (a for a in causes[0] if a is not small and a.trial.group == lead.trial.group)
+        others = [a for a in alike if a.trial.problem.n <= LARGEST_TRACED]
         for other in others[:MOST_TRACED] if lead.fault != Fault.HANG else ():
             if (location and location.quantity not in ENDINGS) or (
                 location is None and steps is not None and not steps.ok

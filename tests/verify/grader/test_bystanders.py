@@ -129,11 +129,19 @@ def test_in_a_mean(edit, piece, locations):
     assert lines_named(locations(text, problems=slice(1))) == {line_of(piece, text)}
 
 
-def test_a_b_that_is_returned_in_a_list_is_followed_back(locations):
-    call = "return [alpha, b]\n\ndef solve(X, y, C, kernel):\n    alpha, b = smo(X, y, C, kernel)"
+@pytest.mark.parametrize(
+    ("packed", "unpacked"),
+    [
+        ("[alpha, b]", "alpha, b = smo(X, y, C, kernel)"),
+        ("[alpha, b]", "fit = smo(X, y, C, kernel)\n    alpha, b = fit[0], float(fit[1])"),
+        ("dict(a=alpha, b=b)", "r = smo(X, y, C, kernel)\n    alpha, b = r['a'], float(r['b'])"),
+    ],
+)
+def test_a_b_that_is_returned_in_a_container_is_followed_back(packed, unpacked, locations):
+    call = f"return {packed}\n\ndef solve(X, y, C, kernel):\n    {unpacked}"
     text = edited(
         ("def solve", "def smo"),
-        ("return alpha, 0.0", f"b = y[0] + 7\n    {call}\n    return alpha, b"),
+        ("return alpha, 0.0", f"b = y[0] + 7\n    {call}\n    return np.ravel(alpha), b"),
         text=IN_PLACE,
     )
     assert lines_named(locations(text, problems=slice(1))) == {line_of("b = y[0]", text)}
@@ -148,3 +156,64 @@ def test_a_kernel_of_one_row_with_itself_is_no_mix_up(locations):
         text=SIMPLIFIED,
     )
     assert lines_named(locations(text, "SVM", problems=slice(1))) == {line_of("b1 = ", text)}
+
+
+@pytest.mark.parametrize("start", ["b = 0", "b = state['b']"])
+def test_with_no_free_alpha_the_test_that_skips_b_is_named_and_not_its_start(start, locations):
+    ending = f"""{start}
+    free = (alpha > 0) & (alpha < C)
+    if free.any():
+        b = np.mean(y[free] - K[free] @ (alpha * y))
+    return alpha, b"""
+    text = edited(before_loop("state = {'b': 0}"), ("return alpha, 0.0", ending), text=IN_PLACE)
+    text += "\ndef solve(*given, smo=solve):\n    alpha, b = smo(*given)\n    return alpha, b\n"
+    found = [each for each in locations(text, most=20) if each and each.quantity == "b"]
+    assert lines_named(found) == {line_of("if free.any()", text)}
+
+
+def test_a_right_f_is_not_blamed_for_an_error_that_is_cached_in_mid_step(locations):
+    text = edited(
+        ("        while any", "        self.E = -y\n        while any"),
+        ("Ei = self.f(i) - y[i]", "Ei = self.E[i]"),
+        ("Ej = self.f(j) - y[j]", "Ej = self.E[j]"),
+        ("= new_i\n", "= new_i\n        self.E[i] = self.f(i) - y[i]\n"),
+        ("] = new_j\n", "] = new_j\n        self.E[j] = self.f(j) - y[j]\n"),
+        text=SIMPLIFIED,
+    )
+    found = locations(text, "SVM", most=1, in_b=False)
+    assert lines_named(found) == {line_of("self.E[i] = ", text)}
+
+
+def test_an_old_alpha_is_not_blamed_for_a_right_step_that_is_too_small_to_take(locations):
+    text = edited(
+        (
+            "        new_j = aj +",
+            "        if low < high:\n            old = aj\n        new_j = aj +",
+        ),
+        ("abs(new_j - aj) < 1e-9", "abs(new_j - old) < 100"),
+        text=SIMPLIFIED,
+    )
+    assert lines_named(locations(text, "SVM", problems=slice(1))) == {line_of("if abs(", text)}
+
+
+def test_two_wrong_steps_that_cancel_are_not_read_as_one(locations):
+    text = edited(
+        ("np.argwhere(np.subtract.outer(y, y) > 0)", "(0, 1), (1, 0)"),
+        ("alpha[j] = old + y[j] * (E[i] - E[j]) / eta", "pass"),
+        (CLIP, "alpha[j] = 0.25"),
+        ("partner(alpha[i], y[i] * y[j], alpha[j] - old)", "alpha[i]"),
+        text=IN_PLACE,
+    )
+    (found,) = locations(text, problems=slice(1))
+    assert found.quantity == "equality"
+
+
+def test_the_main_loop_is_not_blamed_for_a_violator_that_is_given_no_partner(locations):
+    loop = """for j in np.flatnonzero(self.__alpha):
+                if self.step(i, j):
+                    return True
+        return False"""
+    tried = "return any([self.step(i, j) for j in range(len(self.y)) if j != i])"
+    text = edited((tried, loop), text=SIMPLIFIED)
+    (found,) = locations(text, "SVM", problems=slice(1))
+    assert (found.line, found.quantity) == (line_of("return False", text), "partner")

@@ -105,9 +105,9 @@ HELPERS = """
         ),
         pytest.param(
             [FALLBACK, (FIRST, "first = np.random.default_rng(1).integers(len(self.y))")],
-            "while changed",
+            "first = np.random",
             "partner",
-            id="idle pass on random partners",
+            id="no fallback for a random partner",
         ),
         pytest.param(
             [("r > self.tol and self.alpha[j] > 0", "r > self.tol and self.alpha[j] > 1e9")],
@@ -633,3 +633,14 @@ def test_a_call_of_exit_is_named(locations):
     text = edited(("break", "raise SystemExit"))
     (first,) = locations(text, problems=slice(1))
     assert (first.line, first.quantity) == (line_of("SystemExit", text), "exception")
+
+
+def test_a_rescaled_problem_does_not_stand_in_for_a_fault_on_plain_ones(tmp_path):
+    """Its own fault, here a wrong eta, would be shown as the cause of the early stops."""
+    eta = "eta = K[i, i] + K[j, j] - 2 * K[i, j]"
+    short = "while changed or everything:", "for _ in range(1 if n > 20 or self.C < 1e-4 else 99):"
+    text = edited(short, (eta, f"{eta} + 1e7 * (self.C < 1e-4)"), text=PLATT)
+    (file := tmp_path / "smo.py").write_text(text)
+    grade = sq.grade(f"{file}:SVM", linear_only=True, shrink_time=0, edit_time=0)
+    assert grade.fault == "stopped_early" and grade.counterexample.problem.n > 20
+    assert grade.location.line == line_of("for _ in", text)

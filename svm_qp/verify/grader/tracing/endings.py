@@ -61,6 +61,8 @@ class Endings:
             return at(tests[0], "test", text) if self._saw_true_errors(tests, i, j) else None
         if reads_other_errors(self.run, len(self.run.steps), worst, self.run.loop[-1]):
             return None
+        if found := self._left_untried(i, j):
+            return found
         text = f"This line left the loop, while rows {i} and {j} could still move."
         return at(self.run.loop[-1], "exit", text)
 
@@ -121,7 +123,17 @@ class Endings:
         # The fallback belongs where the choice is used, and not in a helper that only makes it.
         stepping = {event.call for event in tried[-1].event.stack()}
         choice = next((e for e in second.event.stack() if e.call in stepping), second.event)
-        return at(end if by_chance else choice, "partner", text)
+        return at(end if by_chance and choice.call is end.call else choice, "partner", text)
+
+    def _left_untried(self, i: int, j: int) -> Location | None:
+        """The end of a function that found one of the rows in violation, and took no step."""
+        for test in reversed(self._idle_tests):
+            row, event = self.run.row_of(test), test.after
+            is_for_one_row = test.statement.guarded and not test.statement.loops
+            if row in (i, j) and is_for_one_row and event and not event.statement.jumps:
+                text = f"This gives up on row {row}, which could move with row {i + j - row}."
+                return at(event.call.current or event, "partner", text)
+        return None
 
     def _passed_over(self, i: int, j: int) -> list[Event]:
         """The KKT test on each row, if both times it went the other way than before a step."""
@@ -171,7 +183,10 @@ class Endings:
     def _unmoved(self, visit: Visit, right: PairStep) -> bool:
         """The jump tested a new alpha that had been worked out, and came to the old one."""
         old = [a for a in self.run.last.alpha[[*visit.rows]] if a not in right.new]
-        tested = (v for v in visit.event.sources if v.is_number)
+        tested = [v for v in visit.event.sources if v.is_number]
+        fresh = (v.content for v in tested if v.time > visit.pair[0].time and v.content not in old)
+        if any(np.isclose(alpha, right.new, self.tol, 0).any() for alpha in fresh):
+            return False  # the step was worked out rightly
         made = (v for v in tested if v.event.statement.branch or not v.event.statement.plain)
         return any(v.content in old and len(v.name) > 1 and v.event.sources for v in made)
 

@@ -10,12 +10,12 @@ from itertools import product
 
 import numpy as np
 
-from ...._support.arrays import Array
+from ...._support.arrays import Array, Mask
 from ....tolerances import CANCELLATION
 from ...steps.pair import PairStep
 from ..location import Location
 from .names import ALPHA_NAME, ERRORS_NAME, FEATURES_NAME, is_error, last_word
-from .origins import ancestry, arrays_read, copies, score_in
+from .origins import ancestry, arrays_read, copies, is_b, score_in
 from .places import at, dust_of, place, wrong_value
 from .recorder import Event, Value, same
 from .run import Run, Step, value_at
@@ -129,10 +129,23 @@ def _behind(run: Run, store: Value, k: int, text: str, left_out: list[int]) -> L
         if same(np.array([v.content for v in returned]), store.content):
             miss = store.content - run.iterates[k].E
             origin = copies(returned[np.abs(miss - np.median(miss)).argmax()])[-1]
+    if k and is_element and _was_true(run, origin, rows):
+        text += " This suits the alpha and b of its moment, so check the order of the updates."
+        return at(store.event, "E", text)
     score = score_in(origin) if origin.is_number else None
     if score and np.isclose(score.content - origin.content, run.problem.y[rows]).any():
         origin = score  # the label was rightly taken from an f that was wrong
     return at(origin.event, "E", f"{text} This line left it so.")
+
+
+def _was_true(run: Run, error: Value, rows: Mask) -> bool:
+    """It is E for the alpha and the b that the solver held when it was computed."""
+    if not (error.is_number and error.event.statement.computes):
+        return False
+    then = run.first.moved_to(value_at(run.history, error.time).content)
+    bs = [sign * v.content for v in ancestry([error.event]) if is_b(v) for sign in (1, -1)]
+    misses = np.add.outer(then.E[rows], bs) - error.content
+    return bool((np.abs(misses) <= then.allowance_in_f).any())
 
 
 def _foresees(store: Value, step: Step) -> bool:

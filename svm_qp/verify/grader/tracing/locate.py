@@ -16,12 +16,18 @@ from ..location import Location
 from .crashes import crash_site
 from .endings import Endings
 from .errors import reads_other_errors, spoiled_cache, wrong_number
-from .names import is_threshold
 from .origins import chooser, copies, is_b, is_from_clip, wrong_C, wrong_gram
-from .places import at, dust_store, other_row, place, view_of_alpha, working, wrong_value
+from .places import at, dust_store, other_row, view_of_alpha, working, wrong_value
 from .recorder import Event, Recorder, Value, same
 from .run import Run, Step
-from .thresholds import candidates_for, wrong_candidates, wrong_threshold, wrong_total
+from .thresholds import (
+    candidates_for,
+    skipped_b,
+    unrecorded_b,
+    wrong_candidates,
+    wrong_threshold,
+    wrong_total,
+)
 from .weights import wrong_w
 from .working import Working
 
@@ -227,10 +233,10 @@ class Locator:
 
     def _b(self) -> Location | None:
         b, run, problem = self.b, self.run, self.problem
-        if run.loop and not self.recorder.is_whole and (line := self._unrecorded_b()):
-            return place(run.loop[0].call.code, line, "b", f"b gets its value here: {b:z.6g}.")
+        if run.loop and not self.recorder.is_whole and (found := unrecorded_b(run, b)):
+            return found
         if not (chain := self._chain(b)):
-            return None
+            return skipped_b(run) if run.loop and b == 0 else None
         while self.symptom.fault != Fault.B_SIGN and (last := chain[-1]).event.statement.negates:
             # A threshold becomes b by a change of sign, and was as wrong before.
             if not (mirrored := [v for v in last.event.sources if same(v.content, -last.content)]):
@@ -247,6 +253,9 @@ class Locator:
                     return found
             if found := wrong_threshold(run, candidates_for(chain[-1])):
                 return found
+            is_left_over = chain[-1].time <= run.end or chain[-1].event.statement.plain
+            if is_left_over and (found := skipped_b(run)):
+                return found
             for j in range(1, problem.n) if chain[-1].time > run.end else ():
                 if found := spoiled_cache(run, len(run.steps), 0, j, None, [chain[-1].event]):
                     return found
@@ -258,25 +267,12 @@ class Locator:
                 chain = chain[: choices[-1] + 1]
         if run.loop and (found := wrong_total(run, chain[-1])):
             return found
-        statement = chain[-1].event.statement
-        is_passed_on = statement.jumps or not chain[-1].event.sources
-        if statement.plain and is_passed_on and not statement.constant:
+        event = chain[-1].event
+        is_picked = event.subscripts or any(np.ndim(v.content) for v in event.sources)
+        is_passed_on = event.statement.jumps or not is_picked
+        if event.statement.plain and is_passed_on and not event.statement.constant:
             return None  # it came from code that was not traced
-        return at(chain[-1].event, "b", f"b gets its value here: {b:z.6g}.")
-
-    def _unrecorded_b(self) -> int | None:
-        """The one formula for b after the main loop, where the recording ended in that loop."""
-        top = self.run.loop[0]
-        later = {
-            each
-            for each in self.recorder.statements(top.call.code.co_filename).values()
-            if each.function == top.statement.function and each.line > top.statement.line
-            if top.statement.line not in each.loops
-            if any(map(is_threshold, each.stores))
-        }
-        if len(later) != 1 or (only := later.pop()).branch or only.negates or not only.computes:
-            return None
-        return only.line
+        return at(event, "b", f"b gets its value here: {b:z.6g}.")
 
     def _returned_alpha(self) -> Location | None:
         chain = self._chain(self.alpha)

@@ -21,8 +21,9 @@ ENDS = [
 LABEL = re.compile(r"(\w+\.)?(\w*_)?(y|label|target)\w*(\[.*\])?", re.IGNORECASE)
 PAIR_SUM = re.compile(r"zeta|gamma|[kx]s?i|sigma|sum|const(ant)?|ζ|γ|ξ", re.IGNORECASE)
 ERROR = re.compile(r"e(rr(or)?)?_?([ij12]|i[12])", re.IGNORECASE)
+TOLERANCE = re.compile(r"(?<![a-z])(tol(er(ance)?)?|eps(ilon)?)(?![a-z])", re.IGNORECASE)
 RANDOM = re.compile(r"rand|rng|integers|choice|shuffle|permut", re.IGNORECASE)
-ERRORS_NAME = re.compile(r"_*(e|err[a-z]*)(_?(cache|dict|list|vec\w*))?_*", re.IGNORECASE)
+ERRORS_NAME = re.compile(r"_*(e|err[a-z]*)(_?(cache|dict|list|(arr|val|vec)\w*))?_*", re.IGNORECASE)
 WEIGHTS = re.compile(r"_*(w|weights?|theta)(_?(hat|vec\w*))?_*", re.IGNORECASE)
 FEATURES_NAME = re.compile(r"_*(w|weight|theta|beta|coef|x)(s|_?[\dij]|_\w+)?_*", re.IGNORECASE)
 """With as many features as rows, a point or w looks like an array over the rows."""

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import islice
 from numbers import Real
 from pathlib import Path
 from types import CodeType, FrameType
@@ -23,6 +24,9 @@ from .source import Statement, statements
 
 MOST_EVENTS = 150_000
 """The recording is cut off after this many statements."""
+
+MOST_ITEMS = 8
+"""Of a tuple, list or dict that holds several results."""
 
 _LIBRARIES = (sysconfig.get_path("stdlib"), str(Path(__file__).parents[3]) + "/", "<frozen ")
 
@@ -250,8 +254,10 @@ class Recorder:
     def _contents(self, stored: Any) -> list[Any]:
         if stored is None:
             return [None]
-        if isinstance(stored, tuple):
-            return [content for item in stored[:8] for content in self._contents(item)]
+        if isinstance(stored, dict) and isinstance(next(iter(stored), None), str):
+            stored = (*islice(stored.values(), MOST_ITEMS),)
+        if isinstance(stored, tuple) or _is_record(stored):
+            return [content for item in stored[:MOST_ITEMS] for content in self._contents(item)]
         if isinstance(stored, np.ndarray) and stored.dtype.kind in "fiu":
             if stored.shape == (self.n, self.n):
                 return [stored]
@@ -280,6 +286,12 @@ def same(a: Any, b: Any) -> bool:
     if isinstance(a, np.ndarray) or isinstance(b, np.ndarray):
         return a is b or np.array_equal(a, b, equal_nan=True)
     return a == b or (a != a and b != b)
+
+
+def _is_record(stored: Any) -> bool:
+    """It is a list with both arrays and numbers in it, as [alpha, b] is."""
+    items = stored[:MOST_ITEMS] if isinstance(stored, list) else ()
+    return len({isinstance(item, np.ndarray) and item.size > 1 for item in items}) == 2
 
 
 def _is_shared(call: Call, name: str) -> bool:

@@ -145,7 +145,7 @@ class Run:
             events = [
                 e for e in self.recorder.events[step.began : step.ended] if e.call is store.call
             ]
-            stored = {name for event in events for name in stores.get(event.statement.line, ())}
+            stored = self._stored_by(events)
             due = max((line for line, names in stores.items() if set(names) - stored), default=0)
             for event in events:
                 line, after = event.statement.line, event.after
@@ -163,6 +163,11 @@ class Run:
                 if any(f"{name}[{index}]" in reads for name in self._names):
                     return value.content
         return None
+
+    def _stored_by(self, events: list[Event]) -> set[str]:
+        """The index variables at which these events store an alpha, changed or not."""
+        indices = (pair for event in events for pair in event.statement.indices)
+        return {index for root, index in indices if last_word(root) in self._names}
 
     def _find_stores(self) -> None:
         """The statements of each function that store an element of alpha, run or not."""
@@ -227,7 +232,9 @@ class Run:
             began = time if began is None else began
             stores = self.history[bisect_right(times, began) : bisect_right(times, ended)]
             if stores and not same(alpha := stores[-1].content, before.alpha):
-                if ended != self.end and self._is_half(before.alpha, alpha, ended, by_loop):
+                is_whole = len(self._stored_by(self.recorder.events[began:ended])) > 1 and by_loop
+                may_go_on = not (is_whole or ended == self.end)
+                if may_go_on and self._is_half(before.alpha, alpha, ended, by_loop):
                     continue
                 self.steps.append(Step(before, before.moved_to(alpha), began, ended, stores))
                 before = self.steps[-1].after

@@ -2,17 +2,19 @@
 
 from collections.abc import Iterable
 from itertools import product
+from types import CodeType
 
 import numpy as np
 
 from ...._support.arrays import Array
 from ...steps.rules import moved_rows
 from ..location import Location
-from .names import LABEL, is_error, last_word
+from .names import LABEL, is_error, is_threshold, last_word
 from .origins import ancestry, copies, is_b, score_in
-from .places import at, other_row, view_of_alpha
+from .places import at, other_row, place, view_of_alpha
 from .recorder import Value
 from .run import Run, Step
+from .source import Statement
 
 FEWEST_INPUTS = 5
 """A formula for b that reads fewer values only averages or shifts others."""
@@ -65,6 +67,38 @@ def wrong_total(run: Run, b: Value) -> Location | None:
         f"Line {b.event.statement.line} makes b of this sum, which is not of the free rows' y - f."
     )
     return at(total.event, "b", text) if is_mean and not is_right else None
+
+
+def unrecorded_b(run: Run, b: float | None) -> Location | None:
+    """The one formula for b after the main loop, where the recording ended in that loop."""
+    match [*_after_loop(run).items()]:
+        case [(only, code)] if only.computes and not (only.branch or only.negates):
+            return place(code, only.line, "b", f"b gets its value here: {b:z.6g}.")
+    return None
+
+
+def skipped_b(run: Run) -> Location | None:
+    """The test that passes over the one formula for b after the main loop, with no alpha free."""
+    later = _after_loop(run).items()
+    match [(s, code) for s, code in later if s.computes or (s.branch and not s.plain)]:
+        case [(only, code)] if only.branch and not run.last.free.any():
+            if all(event.statement is not only for event in run.recorder.events[run.end :]):
+                text = f"No alpha is free, so line {only.line} does not run. Nothing else finds b."
+                return place(code, only.condition, "b", text)
+    return None
+
+
+def _after_loop(run: Run) -> dict[Statement, CodeType]:
+    """The statements that store b after the main loop, run or not, each with its function."""
+    top = run.loop[0]
+    later = {e.statement.function: e.call.code for e in [*run.recorder.events[run.end :], top]}
+    return {
+        each: later[each.function]
+        for each in run.recorder.statements(top.call.code.co_filename).values()
+        if each.function in later and any(map(is_threshold, each.stores))
+        if each.function != top.statement.function
+        or (each.line > top.statement.line and top.statement.line not in each.loops)
+    }
 
 
 def _is_formula(value: Value) -> bool:
