@@ -434,6 +434,8 @@ def test_an_edit_is_waited_for_only_if_the_solver_idled_too(cut_off, verdict):
 
 def test_tolerances_and_tests_are_left_alone():
     assert not any("0.001" not in edit for edit in edits_of("s = 0.001"))
+    assert not edits_of("kkt_tol = C") and not edits_of("y.eps = C") and edits_of("steps = C")
+    assert all("True" in edit for edit in edits_of("y[i] = True"))
     assert all(
         "old < new" in edit or "if" not in edit for edit in edits_of("s = C if old < new else b")
     )

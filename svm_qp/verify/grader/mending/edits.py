@@ -10,6 +10,7 @@ from copy import copy
 from itertools import combinations, product
 from typing import Any
 
+from ..tracing.names import TOLERANCE
 from .operands import Operands, Role, is_operand, likeness, parsed, role_of
 
 Edits = Iterator[tuple[float, Any]]
@@ -154,8 +155,13 @@ KINDS: dict[Kind, float] = {
 
 
 def _is_setting(node: Any) -> bool:
-    """It is a constant that no formula of the books has: a tolerance, a count or a text."""
-    return isinstance(node, ast.Constant) and node.value not in (0, 0.5, 1, 2, 3, 4, None)
+    """It sets a tolerance, or is a constant that no formula has, such as a count or a flag."""
+    if isinstance(node, ast.Assign):
+        return bool(TOLERANCE.search(ast.unparse(node.targets[0])))
+    is_constant = isinstance(node, ast.Constant)
+    return is_constant and (
+        type(node.value) is bool or node.value not in (0, 0.5, 1, 2, 3, 4, None)
+    )
 
 
 def _is_signed(node: Any, parent: Any) -> bool:
