@@ -217,3 +217,17 @@ def test_the_main_loop_is_not_blamed_for_a_violator_that_is_given_no_partner(loc
     text = edited((tried, loop), text=SIMPLIFIED)
     (found,) = locations(text, "SVM", problems=slice(1))
     assert (found.line, found.quantity) == (line_of("return False", text), "partner")
+
+
+def test_an_old_alpha_is_not_blamed_for_a_clip_to_0_that_moves_its_partner_as_far(locations):
+    text = edited(
+        (
+            "        new_j = aj +",
+            "        if i != j:\n            old = aj\n        new_j = aj +",
+        ),
+        ("min(high, max(low, new_j))", "0 if new_j < low else min(high, new_j)"),
+        ("(aj - new_j)", "(old - new_j)"),
+        text=SIMPLIFIED,
+    )
+    found = [each for each in locations(text, "SVM", 20, False) if each and each.quantity == "box"]
+    assert lines_named(found) == {line_of("new_j = 0 if", text)}

@@ -180,6 +180,7 @@ class Working:
         rightly = [self.alpha[row] for row in self.sides if row not in rows]
         wrong = [x for x in wrong if not any(self._close(x, other) for other in rightly)]
         seen = {v for v in self.values if any(self._close(v.content, a) for a in rightly if a)}
+        peaks = [v for v in self.quotients if any(self._is_peak(v, s) for s in self.sides.values())]
         strange, choices, waiting = [], [], [event]
         while waiting:
             statement = (event := waiting.pop()).statement
@@ -189,8 +190,7 @@ class Working:
                 if value in seen or (statement.computes and not (carries or is_alpha)):
                     continue
                 seen.add(value)
-                is_peak = any(self._is_peak(value, side) for side in self.sides.values())
-                if not (is_peak and value in self.quotients):  # or what it is made of is right
+                if value not in peaks:  # or what it is made of is right
                     waiting.append(value.event)
                 if self._is_strange(value):
                     strange.append(value)
@@ -199,6 +199,8 @@ class Working:
         if self._is_balanced:  # then an alpha that was worked out from its partner is no fault
             partners = {v for v in choices if any(v.content == self.alpha[row] for row in rows)}
             strange = [v for v in strange if not partners & {*v.event.sources}]
+        if peaks:  # earlier ones are old alphas
+            choices = [v for v in choices if v.time >= peaks[0].time]
         own = {v.event for v in choices if all(s.name != "return" for s in v.event.sources)}
         choices = [v for v in choices if not (v.event.after in own and _clips_one_end(v))]
         return min(strange or choices, key=self.values.index, default=None)
