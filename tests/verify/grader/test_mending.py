@@ -16,6 +16,7 @@ from svm_qp.verify.grader.mending.mend import Lead
 from svm_qp.verify.grader.mending.operands import Operands, Role, uses_in
 from svm_qp.verify.grader.mending.patching import sites
 from svm_qp.verify.grader.mending.search import (
+    DEARER,
     FEWEST_PROBLEMS,
     Mend,
     Search,
@@ -414,7 +415,7 @@ def test_a_wrong_old_value_is_mended_and_not_made_up_for_where_it_is_read(locate
     assert located(text, time_limit=1).location.edit == "b_old = self.b"
 
 
-@pytest.mark.parametrize(("cut_off", "verdict"), [({0, 2}, True), ({1}, None)])
+@pytest.mark.parametrize(("cut_off", "verdict"), [({0, 3}, True), ({2}, None)])
 def test_an_edit_is_waited_for_only_if_the_solver_idled_too(cut_off, verdict):
     calls = count()
 
@@ -493,3 +494,19 @@ def test_an_edit_that_goes_round_the_suspect_is_no_mend(free, is_mend, tmp_path)
     search.failed = [problem]
     with experiment.confined(), site.replaced_by(edit):
         assert bool(search._examine(_Edit(1, 0, site, edit), 0, 1)) == is_mend
+
+
+@pytest.mark.parametrize(
+    ("cross", "remoteness", "dearer"), [("- 2 *", 1, 1), ("+ 2 *", 1, None), ("- 2 *", 6, DEARER)]
+)
+def test_a_slow_edit_keeps_its_turn_if_it_cures_the_wrong_step(cross, remoteness, dearer, tmp_path):
+    text = faulty.edited(("- 2 * K[i, j]", "- K[i, j]"), text=faulty.SIMPLIFIED)
+    names = faulty.loaded(text, tmp_path)
+    (site,) = sites([(names["SVM"].step.__code__, line_of("curvature =", text))])
+    edit = ast.parse(f"curvature = K[i, i] + K[j, j] {cross} K[i, j]").body[0]
+    experiment = Experiment(lambda p: solve(names["SVM"], p, Attributes())[0], "alpha", True, 1e-3)
+    problem = sq.SoftMargin([[1, 1], [3, 2]], [-1, 1], C=10)
+    search = Search(experiment, problem, {site: remoteness}, 300)
+    with experiment.confined():
+        first = experiment.recorded(problem).steps[0]
+        assert search._dearer(_Edit(1, 0, site, edit), first) == dearer

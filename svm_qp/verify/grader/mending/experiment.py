@@ -15,7 +15,7 @@ import numpy as np
 from ....problems import Problem
 from ....solution.answer import check
 from ..faults import LEEWAY
-from ..tracing.recorder import CutOff, Recorder
+from ..tracing.recorder import CutOff, Recorder, own_statements
 from ..tracing.run import Run
 
 TICK_SECONDS = 0.001
@@ -45,6 +45,7 @@ class Experiment:
         self._solve, self._alpha, self.with_b, self._tol = solve, alpha, with_b, tol
         self._ends: tuple[float, float] | None = None  # of the run under way, on two clocks
         self._is_right = cache(self._judge)  # many edits give the same answer
+        self._statements = cache(own_statements)
         self.pace = 0.0  # that the last run kept, or 0 if it was cut off
         self.waits = True  # for the b of a run that is cut off with the right alphas
         self.has_idled = False  # such a run did return
@@ -89,9 +90,9 @@ class Experiment:
         reply = self._within(pace * IDLING_ROWS**2, partial(self._solve, problem))
         return self._verdict(problem, reply, with_b)
 
-    def recorded(self, problem: Problem) -> Run:
+    def recorded(self, problem: Problem, events: int = RECORDED_EVENTS) -> Run:
         """The start of its run."""
-        recorder = Recorder(problem.X.shape, RECORDED_EVENTS)
+        recorder = Recorder(problem.X.shape, events, self._statements)
         reply = self._within(RECORDING_SECONDS, lambda: recorder.run(lambda: self._solve(problem)))
         alpha = np.array(reply["alpha"]) if "alpha" in reply else None
         return Run(problem, recorder, alpha, self._tol)

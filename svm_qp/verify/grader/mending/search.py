@@ -13,7 +13,8 @@ from typing import Any
 from ....problems import Problem
 from ...steps.rules import wrong_move
 from ..tracing.locate import wrong_lines
-from ..tracing.run import Run
+from ..tracing.recorder import same
+from ..tracing.run import Run, Step
 from .edits import KINDS, Kind, edited
 from .experiment import Experiment
 from .operands import breaks_symmetry, reads_in
@@ -30,6 +31,12 @@ ROOMIER = 3
 
 LONGER, DEARER = 5, 15
 """An edit that runs out of time goes back in the queue, with so many times the time and cost."""
+
+NEAR, MARGIN = 2, 1.3
+"""One that is less remote is recorded, for so many times as long as the first wrong step took.
+
+If it cures that step, it keeps its cost. Recording is too slow to do for every edit.
+"""
 
 FEWEST_PROBLEMS, MOST_PROBLEMS = 30, 200
 FEWEST_FAILURES, ENOUGH_FAILURES = 5, 12
@@ -122,6 +129,8 @@ class Search:
 
     def mends(self, kinds: dict[Site, list[Kind]]) -> list[Mend]:
         """The best first, of these kinds of edit to each site."""
+        steps = self.experiment.recorded(self.example).steps
+        wrong_step = next((step for step in steps if wrong_move(step.before, step.after)), None)
         first = max(FIRST_PACE, 2 * median(self.passed.values() or [0]))
         self.experiment.waits = self.experiment.has_idled  # else to idle is to hang
         found, again = list[Mend](), list[_Edit]()
@@ -134,13 +143,25 @@ class Search:
                 continue
             mend = self._try(edit, pace := first * LONGER**edit.tries)
             if mend is None and pace < LAST_PACE:
-                heappush(again, replace(edit, cost=edit.cost * DEARER, tries=edit.tries + 1))
+                if dearer := self._dearer(edit, wrong_step):
+                    heappush(again, replace(edit, cost=edit.cost * dearer, tries=edit.tries + 1))
             elif isinstance(mend, Mend):
                 if self._still_fails(max(FEWEST_FAILURES, round(mend.left / SHARE_LEFT)), pace):
                     found = sorted([*found, mend])
                 elif not mend.left:
                     break
         return found
+
+    def _dearer(self, edit: _Edit, wrong_step: Step | None) -> float | None:
+        """The factor on the cost of an edit that ran out of time. None if a step is still wrong."""
+        if not wrong_step or self.sites[edit.site] >= NEAR:
+            return DEARER
+        with edit.site.replaced_by(edit.statement):
+            run = self.experiment.recorded(self.example, round(MARGIN * wrong_step.ended))
+        if not steps_rightly(run):
+            return None
+        is_past = any(same(step.before.alpha, wrong_step.before.alpha) for step in run.steps)
+        return 1 if is_past else DEARER
 
     def _try(self, edit: _Edit, pace: float) -> Mend | bool | None:
         """False if it is no mend, or None if more time might help."""

@@ -110,7 +110,12 @@ class Recorder:
         is_whole: it returned.
     """
 
-    def __init__(self, shape: tuple[int, ...], most: int | None = None) -> None:
+    def __init__(
+        self,
+        shape: tuple[int, ...],
+        most: int | None = None,
+        statements: Callable[[str], dict[int, Statement]] | None = None,
+    ) -> None:
         (self.n, self.d), self._most = shape, most or MOST_EVENTS
         self.error: BaseException | None = None
         self.is_whole = False
@@ -120,7 +125,7 @@ class Recorder:
         self.features: dict[str, list[Value]] = {}
         self.fractional: set[str] = set()
         self.shifted: list[tuple[Value, Event]] = []
-        self.statements = cache(_own_statements)
+        self.statements = statements or cache(own_statements)
         self._watched: dict[str, Any] = {}
         self._seen: dict[str, Any] = {}
         self._shared: dict[str, list[Value]] = {}  # attributes and globals
@@ -300,7 +305,7 @@ def _is_shared(call: Call, name: str) -> bool:
     return name.partition("[")[0] not in code.co_varnames + code.co_cellvars + code.co_freevars
 
 
-def _own_statements(file: str) -> dict[int, Statement]:
+def own_statements(file: str) -> dict[int, Statement]:
     """An installed library's lines are not the solver's."""
     installed = file.startswith(_LIBRARIES) or {"site-packages", "dist-packages"} & {
         *Path(file).parts
