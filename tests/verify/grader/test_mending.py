@@ -202,7 +202,7 @@ def test_no_edit_prolongs_a_run_that_ended_before_its_first_step(located):
 def test_the_choice_of_pair_is_not_edited_to_go_round_a_wrong_step(tmp_path):
     text = faulty.edited(("(apart @ apart)", "(apart @ apart + 1)"), text=LINEAR)
     names = faulty.loaded(text, tmp_path)
-    experiment = Experiment(lambda p: solve(names["SVM"], p, Attributes())[0], "alpha", True, 1e-3)
+    experiment = experiment_on(names["SVM"])
     problem = sq.SoftMargin([[0, 0], [2, 1], [1, 2]], [-1, 1, 1], C=10)
     with experiment.confined():
         recorder = experiment.recorded(problem).recorder
@@ -284,6 +284,10 @@ def test_edited_code_cannot_alter_files(harm, located, tmp_path):
     text = faulty.edited(("self.b = -ends / 2", last.format(str(kept))), text="import os" + LINEAR)
     assert located(text).location.edit == "ends = -(E[i] + E[j])"
     assert kept.read_text() == "whole"
+
+
+def experiment_on(solver):
+    return Experiment(lambda p: solve(solver, p, Attributes())[0], "alpha", True, 1e-3)
 
 
 def operands_at(line, source):
@@ -452,7 +456,7 @@ def test_errors_that_hold_minus_b_count_against_a_mend(sign, lines, tmp_path):
     text = faulty.SIMPLIFIED.replace("self.y) + self.b", f"self.y) {sign} self.b")
     text = text.replace("= self.b -", f"= {sign}self.b -")
     names = faulty.loaded(text, tmp_path)
-    experiment = Experiment(lambda p: solve(names["SVM"], p, Attributes())[0], "alpha", True, 1e-3)
+    experiment = experiment_on(names["SVM"])
     problem = sq.SoftMargin([[1, 1], [4, 2], [2, 3], [0, 2]], [-1, 1, 1, -1], C=10)
     with experiment.confined():
         run = experiment.recorded(problem)
@@ -466,7 +470,7 @@ def test_an_edit_that_spoils_its_own_b_is_no_mend(end, is_mend, tmp_path):
     names = faulty.loaded(text, tmp_path)
     (site,) = sites([(names["SVM"].step.__code__, line_of("b1 = ", text))])
     b1 = ast.parse(f"b1 = self.b - Ei - y[i] * (new_i - ai) * K[i, i] - y[j] * {end}").body[0]
-    experiment = Experiment(lambda p: solve(names["SVM"], p, Attributes())[0], "alpha", True, 1e-3)
+    experiment = experiment_on(names["SVM"])
     problem = sq.SoftMargin([[1, 1], [4, 2], [2, 3], [0, 2]], [-1, 1, 1, -1], C=10)
     search = Search(experiment, problem, {site: 1}, 300)
     search.failed = [problem]
@@ -486,9 +490,7 @@ def test_an_edit_that_goes_round_the_suspect_is_no_mend(free, is_mend, tmp_path)
     code = names["solve"].__code__
     site, suspect = sites([(code, line_of(piece, text)) for piece in ("free =", "b = -E[free]")])
     edit = ast.parse(f"free = {free}").body[0]
-    experiment = Experiment(
-        lambda p: solve(names["solve"], p, Attributes())[0], "alpha", True, 1e-3
-    )
+    experiment = experiment_on(names["solve"])
     problem = sq.SoftMargin([[1, 1], [3, 2]], [-1, 1], C=10)
     search = Search(experiment, problem, {site: 2, suspect: 1}, 300)
     search.failed = [problem]
@@ -504,7 +506,7 @@ def test_a_slow_edit_keeps_its_turn_if_it_cures_the_wrong_step(cross, remoteness
     names = faulty.loaded(text, tmp_path)
     (site,) = sites([(names["SVM"].step.__code__, line_of("curvature =", text))])
     edit = ast.parse(f"curvature = K[i, i] + K[j, j] {cross} K[i, j]").body[0]
-    experiment = Experiment(lambda p: solve(names["SVM"], p, Attributes())[0], "alpha", True, 1e-3)
+    experiment = experiment_on(names["SVM"])
     problem = sq.SoftMargin([[1, 1], [3, 2]], [-1, 1], C=10)
     search = Search(experiment, problem, {site: remoteness}, 300)
     with experiment.confined():

@@ -110,7 +110,7 @@ class Endings:
         return place(event.call.code, event.statement.condition, "skip", text)
 
     def _no_partner(self, i: int, j: int, tried: list[Visit]) -> Location:
-        """A fixed choice of partner needs a fallback. With a random one, the loop ended early."""
+        """The choice of partner needs a fallback, unless the main loop draws it at random."""
         first, second = sorted(tried[-1].pair, key=lambda value: value.time)
         choosing, end = self.recorder.events[first.time : second.time], self.run.loop[-1]
         pairs = listing(sorted({tuple(sorted(visit.rows)) for visit in tried}), 4)

@@ -17,7 +17,7 @@ from .crashes import crash_site
 from .endings import Endings
 from .errors import reads_other_errors, spoiled_cache, wrong_number
 from .origins import chooser, copies, is_b, is_from_clip, wrong_C, wrong_gram
-from .places import at, dust_store, other_row, view_of_alpha, working, wrong_value
+from .places import at, dust_store, other_row, source_of_b, view_of_alpha, working, wrong_value
 from .recorder import Event, Recorder, Value, same
 from .run import Run, Step
 from .thresholds import (
@@ -272,7 +272,7 @@ class Locator:
         is_passed_on = event.statement.jumps or not is_picked
         if event.statement.plain and is_passed_on and not event.statement.constant:
             return None  # it came from code that was not traced
-        return at(event, "b", f"b gets its value here: {b:z.6g}.")
+        return source_of_b(event.call.code, event.statement.line, b)
 
     def _returned_alpha(self) -> Location | None:
         chain = self._chain(self.alpha)

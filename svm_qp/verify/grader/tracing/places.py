@@ -26,6 +26,11 @@ def wrong_value(quantity: str, value: Value) -> Location:
     return at(value.event, quantity, f"{quantity} is wrong here: {value.content:z.6g}.")
 
 
+def source_of_b(code: Any, line: int, b: float | None) -> Location:
+    """The line that gave b its value."""
+    return place(code, line, "b", f"b gets its value here: {b:z.6g}.")
+
+
 def view_of_alpha(old: Value, quantity: str) -> Location:
     """The line that kept an old alpha without copying it."""
     text = f"{old.name} is a view of an alpha, and changes with it. Copy it."

@@ -232,18 +232,18 @@ class Run:
             began = time if began is None else began
             stores = self.history[bisect_right(times, began) : bisect_right(times, ended)]
             if stores and not same(alpha := stores[-1].content, before.alpha):
-                is_whole = len(self._stored_by(self.recorder.events[began:ended])) > 1 and by_loop
-                may_go_on = not (is_whole or ended == self.end)
-                if may_go_on and self._is_half(before.alpha, alpha, ended, by_loop):
+                if ended != self.end and self._is_half(before.alpha, alpha, began, ended, by_loop):
                     continue
                 self.steps.append(Step(before, before.moved_to(alpha), began, ended, stores))
                 before = self.steps[-1].after
             began = None
 
-    def _is_half(self, before: Array, alpha: Array, time: int, by_loop: bool) -> bool:
+    def _is_half(self, before: Array, alpha: Array, began: int, time: int, by_loop: bool) -> bool:
         """One alpha has moved, and a helper or a loop over the pair is about to move the other."""
         if np.count_nonzero(change := alpha - before) != 1:
             return False
+        if by_loop and len(self._stored_by(self.recorder.events[began:time])) > 1:
+            return False  # the other was stored too, unchanged
         later = next((value for value in self.history if value.time > time), None)
         storing = {event.call.code for event in value_at(self.history, time).event.stack()}
         if not by_loop and self.recorder.events[time].call.code not in storing:

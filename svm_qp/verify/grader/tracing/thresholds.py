@@ -11,7 +11,7 @@ from ...steps.rules import moved_rows
 from ..location import Location
 from .names import LABEL, is_error, is_threshold, last_word
 from .origins import ancestry, copies, is_b, score_in
-from .places import at, other_row, place, view_of_alpha
+from .places import at, other_row, place, source_of_b, view_of_alpha
 from .recorder import Value
 from .run import Run, Step
 from .source import Statement
@@ -73,7 +73,7 @@ def unrecorded_b(run: Run, b: float | None) -> Location | None:
     """The one formula for b after the main loop, where the recording ended in that loop."""
     match [*_after_loop(run).items()]:
         case [(only, code)] if only.computes and not (only.branch or only.negates):
-            return place(code, only.line, "b", f"b gets its value here: {b:z.6g}.")
+            return source_of_b(code, only.line, b)
     return None
 
 
