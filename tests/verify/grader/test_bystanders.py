@@ -231,3 +231,111 @@ def test_an_old_alpha_is_not_blamed_for_a_clip_to_0_that_moves_its_partner_as_fa
     )
     found = [each for each in locations(text, "SVM", 20, False) if each and each.quantity == "box"]
     assert lines_named(found) == {line_of("new_j = 0 if", text)}
+
+
+def test_a_right_f_is_not_blamed_when_a_search_hands_over_its_last_rows_error(locations):
+    search = """def partner_error(self, j):
+        for k in range(len(self.y)):
+            error = self.f(k) - self.y[k]
+        return error
+
+    def step("""
+    text = edited(
+        ("def step(", search),
+        ("Ej = self.f(j) - y[j]", "Ej = self.partner_error(j)"),
+        text=SIMPLIFIED,
+    )
+    found = locations(text, "SVM", most=1, in_b=False)
+    assert lines_named(found) == {line_of("return error", text)}
+
+
+def test_a_right_filling_of_the_cache_is_not_blamed_for_an_update_of_the_pair_alone(locations):
+    fill = """def error(self, k):
+        if np.isnan(self.E[k]):
+            self.E[k] = self.f(k) - self.y[k]
+        return self.E[k]
+
+    def examine("""
+    text = edited(
+        ("def examine(", fill),
+        ("        while any", "        self.E = np.full(len(y), np.nan)\n        while any"),
+        ("E = self.f(i) - y\n", "E = [self.error(k) for k in range(len(self.y))][i]\n"),
+        ("Ei = self.f(i) - y[i]", "Ei = self.E[i]"),
+        ("Ej = self.f(j) - y[j]", "Ej = self.E[j]"),
+        ("] = new_j\n", "] = new_j\n        self.E[[i, j]] = self.f([i, j]) - y[[i, j]]\n"),
+        text=SIMPLIFIED,
+    )
+    found = locations(text, "SVM", most=1, in_b=False)
+    assert lines_named(found) == {line_of("self.E[[i, j]] = ", text)}
+    assert "leaves out row" in found[-1].message
+
+
+def test_a_helpers_scratch_array_is_not_taken_for_alpha_in_a_run_that_is_cut_off(locations):
+    squares = """def squares(E):
+    A = list(E)
+    for k in range(len(A)):
+        A[k] = A[k] ** 2 + 1
+    return A
+
+def solve"""
+    text = edited(
+        ("def solve", squares),
+        ("np.argwhere(np.subtract.outer(y, y) > 0)", "[(0, 1)] * 10**6"),
+        ("        old =", "        squares(E)\n        old ="),
+        ("zeros(len(y))", "arange(len(y)) / 10"),
+        text=IN_PLACE,
+    )
+    assert lines_named(locations(text, problems=slice(1))) == {line_of("K, alpha =", text)}
+
+
+def test_the_start_of_b_is_not_blamed_where_no_branch_of_the_step_updates_it(locations):
+    update = """if 0 < new_i < C:
+            self.b = b1
+        elif 0 < new_j < C:
+            self.b = b2
+        # """
+    text = edited(("self.b = b1 if", update), text=SIMPLIFIED)
+    found = [each for each in locations(text, "SVM", most=20) if each and each.quantity == "b"]
+    assert lines_named(found) == {line_of("elif 0 < new_j", text)}
+
+
+def test_a_wrong_b2_is_named_and_not_its_mean_when_the_last_passes_move_nothing(locations):
+    text = edited(
+        (
+            "while any([self.examine(i) for i in range(len(y))]):\n            pass",
+            "for _ in range(3):\n            self.step(0, 1)",
+        ),
+        ("abs(new_j - aj) < 1e-9", "curvature == 0"),
+        ("self.b = b1 if", "self.b = (b1 + b2) / 2  #"),
+        ("b2 = self.b - Ej", "b2 = self.b + Ej"),
+        text=SIMPLIFIED,
+    )
+    assert lines_named(locations(text, "SVM", problems=slice(1))) == {line_of("b2 = ", text)}
+
+
+VECTORISED_CHOICE = """
+import numpy as np
+
+def step(K, y, C, alpha):
+    E = K @ (alpha * y) - y
+    up, down = np.where(y > 0, C - alpha, alpha), np.where(y > 0, alpha, C - alpha)
+    i = np.where(up > 0, E, np.inf).argmin()
+    eta = np.maximum(K[i, i] + K.diagonal() - 2 * K[i], 1e-12)
+    moves = np.clip((E - E[i]) / eta, 0, np.minimum(up[i], down))
+    if alpha.any() and moves.max() < 100:
+        return
+    j = moves.argmax()
+    alpha[i] += y[i] * moves[j]
+    alpha[j] -= y[j] * moves[j]
+
+def solve(X, y, C, kernel):
+    K, alpha = kernel(X, X), np.zeros(len(y))
+    for _ in range(400):
+        step(K, y, C, alpha)
+    return alpha, 0.0
+"""
+
+
+def test_a_loop_that_runs_out_is_not_blamed_when_one_test_refuses_every_step(locations):
+    found = locations(VECTORISED_CHOICE, most=1, in_b=False)
+    assert lines_named(found) == {line_of("if alpha.any()", VECTORISED_CHOICE)}

@@ -10,7 +10,7 @@ import pytest
 import svm_qp as sq
 from svm_qp.verify.grader.calling import Attributes, solve
 from svm_qp.verify.grader.faults import Fault, Symptom
-from svm_qp.verify.grader.mending.edits import KINDS, asymmetry, edited
+from svm_qp.verify.grader.mending.edits import KINDS, asymmetry, edited, reversal
 from svm_qp.verify.grader.mending.experiment import Experiment
 from svm_qp.verify.grader.mending.mend import Lead
 from svm_qp.verify.grader.mending.operands import Operands, Role, uses_in
@@ -440,6 +440,7 @@ def test_an_edit_is_waited_for_only_if_the_solver_idled_too(cut_off, verdict):
 def test_tolerances_and_tests_are_left_alone():
     assert not any("0.001" not in edit for edit in edits_of("s = 0.001"))
     assert not edits_of("kkt_tol = C") and not edits_of("y.eps = C") and edits_of("steps = C")
+    assert not edits_of("j = -1") and not edits_of("j = random.randint(0, C)", [reversal])
     assert all("True" in edit for edit in edits_of("y[i] = True"))
     assert all(
         "old < new" in edit or "if" not in edit for edit in edits_of("s = C if old < new else b")

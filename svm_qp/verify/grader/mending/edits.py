@@ -10,7 +10,7 @@ from copy import copy
 from itertools import combinations, product
 from typing import Any
 
-from ..tracing.names import TOLERANCE
+from ..tracing.names import RANDOM, TOLERANCE
 from .operands import Operands, Role, is_operand, likeness, parsed, role_of
 
 Edits = Iterator[tuple[float, Any]]
@@ -155,9 +155,12 @@ KINDS: dict[Kind, float] = {
 
 
 def _is_setting(node: Any) -> bool:
-    """It sets a tolerance, or is a constant that no formula has, such as a count or a flag."""
+    """It is no part of a formula: a tolerance, -1 for no row, a random draw, a count or a flag."""
     if isinstance(node, ast.Assign):
-        return bool(TOLERANCE.search(ast.unparse(node.targets[0])))
+        is_no_row = ast.unparse(node.value) == "-1"
+        return is_no_row or bool(TOLERANCE.search(ast.unparse(node.targets[0])))
+    if isinstance(node, ast.Call):
+        return bool(RANDOM.search(ast.unparse(node.func)))
     is_constant = isinstance(node, ast.Constant)
     return is_constant and (
         type(node.value) is bool or node.value not in (0, 0.5, 1, 2, 3, 4, None)

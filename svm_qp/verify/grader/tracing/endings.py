@@ -61,7 +61,7 @@ class Endings:
             return at(tests[0], "test", text) if self._saw_true_errors(tests, i, j) else None
         if reads_other_errors(self.run, len(self.run.steps), worst, self.run.loop[-1]):
             return None
-        if found := self._left_untried(i, j):
+        if found := self._left_untried(i, j) or self._refused(i, j):
             return found
         text = f"This line left the loop, while rows {i} and {j} could still move."
         return at(self.run.loop[-1], "exit", text)
@@ -134,6 +134,23 @@ class Endings:
                 text = f"This gives up on row {row}, which could move with row {i + j - row}."
                 return at(event.call.current or event, "partner", text)
         return None
+
+    def _refused(self, i: int, j: int) -> Location | None:
+        """The one test that ended each pass short of the step, until the main loop ran out."""
+        run = self.run
+        if not (run.steps and run.loop[-1].statement.is_loop):
+            return None
+        store = run.steps[-1].stores[0].event
+        jumps = [
+            event
+            for event in self.recorder.events[self._idle_since : run.end]
+            if event.call.code is store.call.code and event.statement.jumps
+        ]
+        statements = {event.statement for event in jumps}
+        if len(statements) != 1 or len(jumps) < REPEATS_PER_ROW * self.problem.n:
+            return None
+        text = f"Every pass since the last step ends here, though rows {i} and {j} could move."
+        return place(store.call.code, statements.pop().condition, "skip", text)
 
     def _passed_over(self, i: int, j: int) -> list[Event]:
         """The KKT test on each row, if both times it went the other way than before a step."""

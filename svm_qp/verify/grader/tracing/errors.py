@@ -35,7 +35,11 @@ class Cache:
 
     def at(self, k: int) -> Array:
         """The errors that it holds for iterate k."""
-        return self.scale * value_at(self.history, self.times[k]).content + self.shift
+        return self.held(self.times[k])
+
+    def held(self, time: int) -> Array:
+        """The errors that it holds at a time."""
+        return self.scale * value_at(self.history, time).content + self.shift
 
 
 def spoiled_cache(
@@ -91,9 +95,19 @@ def spoiled_cache(
     return _behind(run, *min(found, key=lambda f: f[0].time))  # others may be derived from it
 
 
+def _update_began(run: Run, cache: Cache, k: int) -> int:
+    """When step k's update of the cache began. Rows may have been rightly filled in before it."""
+    step, earlier = run.steps[k - 1], cache.times[k - 1]
+    is_true = np.ptp(cache.held(step.began) - step.before.E) <= step.before.allowance_in_f
+    is_updated = not same(cache.held(step.began), cache.at(k))
+    return max(earlier, step.began) if is_true and is_updated else earlier
+
+
 def _left_out(run: Run, cache: Cache, k: int, rows: list[int]) -> list[int]:
     """Those of these rows that step k passed over, if it set the others' errors rightly."""
-    written, after = cache.at(k) != cache.at(max(k - 1, 0)), run.iterates[k]
+    if not k:
+        return []
+    written, after = cache.at(k) != cache.held(_update_began(run, cache, k)), run.iterates[k]
     if written.sum() < 2 or np.ptp((cache.at(k) - after.E)[written]) > 2 * after.allowance_in_f:
         return []
     return [row for row in rows if not written[row]]
@@ -272,9 +286,10 @@ def _store(run: Run, cache: Cache, k: int, rows: list[int]) -> Value | None:
     added = cache.at(k) - cache.at(k - 1) - (after.E - before.E)
     row = max(rows, key=lambda row: abs(added[row] - np.median(added)))
 
+    since = _update_began(run, cache, k)
     changes: dict[object, tuple[Value, Array]] = {}
     for old, new in zip(cache.history, cache.history[1:], strict=False):
-        if cache.times[k - 1] < new.time <= cache.times[k]:
+        if since < new.time <= cache.times[k]:
             total = changes.get(new.event.statement, (new, 0.0))[1]
             changes[new.event.statement] = (
                 new,

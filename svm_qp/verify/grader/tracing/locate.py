@@ -22,6 +22,7 @@ from .recorder import Event, Recorder, Value, same
 from .run import Run, Step
 from .thresholds import (
     candidates_for,
+    kept_b,
     skipped_b,
     unrecorded_b,
     wrong_candidates,
@@ -251,10 +252,10 @@ class Locator:
                 effect = "That row then passes for a free one, and b is taken from it."
                 if found := dust_store(self.run, set(np.flatnonzero(dust).tolist()), effect):
                     return found
-            if found := wrong_threshold(run, candidates_for(chain[-1])):
+            if found := wrong_threshold(run, candidates_for(run, chain[-1])):
                 return found
             is_left_over = chain[-1].time <= run.end or chain[-1].event.statement.plain
-            if is_left_over and (found := skipped_b(run)):
+            if is_left_over and (found := skipped_b(run) or kept_b(run, chain[-1])):
                 return found
             for j in range(1, problem.n) if chain[-1].time > run.end else ():
                 if found := spoiled_cache(run, len(run.steps), 0, j, None, [chain[-1].event]):

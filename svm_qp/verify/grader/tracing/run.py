@@ -272,9 +272,15 @@ def _find_alpha(recorder: Recorder, returned: Array | None, y: Array) -> list[Va
             return bool((kept | (returned == 0) | ~np.isfinite(returned)).all())
         return any(same(value.content, returned) for value in history[1:][-2:] or history)
 
-    def changes(history: list[Value]) -> tuple[int, bool, int]:
+    def changes(history: list[Value]) -> tuple[bool, int, bool, int]:
         stores = sum(bool(value.event.statement.indices) for value in history)
-        return stores, bool(ALPHA_NAME.search(last_word(history[0].name))), len(history)
+        is_scratch = returned is None and (not stores or bool(history[0].event.loops()))
+        return (
+            not is_scratch,
+            stores,
+            bool(ALPHA_NAME.search(last_word(history[0].name))),
+            len(history),
+        )
 
     histories = [history for history in recorder.vectors.values() if history and fits(history)]
     if returned is None and not histories:

@@ -20,9 +20,18 @@ FEWEST_INPUTS = 5
 """A formula for b that reads fewer values only averages or shifts others."""
 
 
-def candidates_for(b: Value) -> list[Value]:
-    """The numbers that b is the mean of or is chosen from, or else b itself."""
-    return [b] if _is_formula(b) else [copies(value)[-1] for value in b.event.sources]
+def candidates_for(run: Run, b: Value) -> list[Value]:
+    """The numbers that b is the mean of or is chosen from, or else b itself.
+
+    If they come from a pass that moved nothing, they are taken from the last step instead.
+    """
+    found = [b] if _is_formula(b) else [copies(value)[-1] for value in b.event.sources]
+    if not (run.steps and run.steps[-1].ended < b.time <= run.end):
+        return found
+    step, statements = run.steps[-1], {value.event.statement for value in found}
+    return [
+        v for v in run.recorder.between(step.began, step.ended) if v.event.statement in statements
+    ]
 
 
 def wrong_threshold(run: Run, values: Iterable[Value]) -> Location | None:
@@ -85,6 +94,22 @@ def skipped_b(run: Run) -> Location | None:
             if all(event.statement is not only for event in run.recorder.events[run.end :]):
                 text = f"No alpha is free, so line {only.line} does not run. Nothing else finds b."
                 return place(code, only.condition, "b", text)
+    return None
+
+
+def kept_b(run: Run, b: Value) -> Location | None:
+    """The branch in which the last step passed over its updates of b, and left an older one."""
+    if not run.steps or b.time > (step := run.steps[-1]).began:
+        return None
+    events = run.recorder.events[step.began : step.ended]
+    for test in (event for event in reversed(events) if event.statement.guarded):
+        under = run.recorder.statements(test.call.code.co_filename).values()
+        under = [s for s in under if s.condition == test.statement.line]
+        if any(is_threshold(name) for statement in under for name in statement.stores):
+            if any(e.statement in under and e is not test for e in events):
+                return None
+            text = "The last step took no branch here that updates b, so b is left as it was."
+            return at(test, "b", text)
     return None
 
 

@@ -84,7 +84,7 @@ class Working:
         pair = next((some for some in (self.errors_used, own) if len(some) == 2), self.errors)
         errors = [copies(value)[-1] for value in pair]
         if len(errors) == 2 and self._differ(errors, right.slope):
-            return "E", self.wrong_error(errors)
+            return "E", next(filter(None, map(self._of_third_row, pair)), self.wrong_error(errors))
         eta = self._eta()
         if eta and right.eta and not self._among(eta, [right.eta, 1 / right.eta]):
             eta = copies(eta)[-1]
@@ -103,6 +103,17 @@ class Working:
             return "zeta", value
         L, H = (min(filter(end.fullmatch, named), key=len, default=None) for end in ENDS)
         return self._wrong_end(named[L], named[H]) if L and H else None
+
+    def _of_third_row(self, error: Value) -> Value | None:
+        """Where an error that was worked out for a row outside the pair is taken for the pair's."""
+        chain = copies(error)
+        rows = {index.content for index in chain[-1].event.subscripts.values()}
+        if len(rows) != 1 or rows & {*self.sides} or not chain[-1].event.statement.computes:
+            return None
+        depth = len(error.event.loops())
+        if len(chain[-1].event.loops()) <= depth:
+            return None
+        return next(v for v in reversed(chain) if len(v.event.loops()) <= depth)
 
     def _wrong_kernel_value(self) -> Value | None:
         """K11 and K22 are the two on the diagonal, in either order. A K12 alone may be eta."""
