@@ -78,6 +78,17 @@ def solve""",
 ]
 
 
+CACHED = [
+    ("        while any", "        self.E = -y\n        while any"),
+    ("Ei = self.f(i) - y[i]", "Ei = self.E[i]"),
+    ("Ej = self.f(j) - y[j]", "Ej = self.E[j]"),
+]
+
+
+def after_step(code):
+    return "] = new_j\n", f"] = new_j\n        {code}\n"
+
+
 @pytest.mark.parametrize(
     ("edits", "piece"),
     [
@@ -173,11 +184,9 @@ def test_with_no_free_alpha_the_test_that_skips_b_is_named_and_not_its_start(sta
 
 def test_a_right_f_is_not_blamed_for_an_error_that_is_cached_in_mid_step(locations):
     text = edited(
-        ("        while any", "        self.E = -y\n        while any"),
-        ("Ei = self.f(i) - y[i]", "Ei = self.E[i]"),
-        ("Ej = self.f(j) - y[j]", "Ej = self.E[j]"),
+        *CACHED,
         ("= new_i\n", "= new_i\n        self.E[i] = self.f(i) - y[i]\n"),
-        ("] = new_j\n", "] = new_j\n        self.E[j] = self.f(j) - y[j]\n"),
+        after_step("self.E[j] = self.f(j) - y[j]"),
         text=SIMPLIFIED,
     )
     found = locations(text, "SVM", most=1, in_b=False)
@@ -258,11 +267,10 @@ def test_a_right_filling_of_the_cache_is_not_blamed_for_an_update_of_the_pair_al
     def examine("""
     text = edited(
         ("def examine(", fill),
-        ("        while any", "        self.E = np.full(len(y), np.nan)\n        while any"),
+        *CACHED,
+        ("self.E = -y", "self.E = np.full(len(y), np.nan)"),
         ("E = self.f(i) - y\n", "E = [self.error(k) for k in range(len(self.y))][i]\n"),
-        ("Ei = self.f(i) - y[i]", "Ei = self.E[i]"),
-        ("Ej = self.f(j) - y[j]", "Ej = self.E[j]"),
-        ("] = new_j\n", "] = new_j\n        self.E[[i, j]] = self.f([i, j]) - y[[i, j]]\n"),
+        after_step("self.E[[i, j]] = self.f([i, j]) - y[[i, j]]"),
         text=SIMPLIFIED,
     )
     found = locations(text, "SVM", most=1, in_b=False)
@@ -339,3 +347,103 @@ def solve(X, y, C, kernel):
 def test_a_loop_that_runs_out_is_not_blamed_when_one_test_refuses_every_step(locations):
     found = locations(VECTORISED_CHOICE, most=1, in_b=False)
     assert lines_named(found) == {line_of("if alpha.any()", VECTORISED_CHOICE)}
+
+
+def test_a_right_f_is_not_blamed_when_it_is_cached_as_the_error(locations):
+    refresh = after_step("for k in range(len(y)):\n            self.E[k] = self.f(k)")
+    text = edited(*CACHED, refresh, ("E = self.f(i) - y\n", "E = self.E[i]\n"), text=SIMPLIFIED)
+    found = locations(text, "SVM", most=1, in_b=False)
+    assert lines_named(found) == {line_of("self.E[k] = ", text)}
+
+
+@pytest.mark.parametrize("first", ["self.E[i]", "self.f(i) - y[i]"], ids=["wrong b", "wrong step"])
+def test_a_refresh_with_minus_b_is_named_and_not_the_lines_that_read_it(first, locations):
+    text = edited(
+        *CACHED,
+        ("Ei = self.E[i]", f"Ei = {first}"),
+        ("E = self.f(i) - y\n", "E = self.E[i]\n"),
+        after_step("self.E = K @ (self.__alpha * y) - self.b - y"),
+        text=SIMPLIFIED,
+    )
+    assert lines_named(locations(text, "SVM")) == {line_of("self.E = K @", text)}
+
+
+@pytest.mark.parametrize("start", ["E = 0 * y", "E = []\n    for _ in y:\n        E.append(0)"])
+def test_the_loop_is_not_blamed_when_a_cache_of_zeros_hides_every_violation(start, locations):
+    violates = "def violates(E, k):\n    r = E[k]\n    return bool(r)\n\ndef solve"
+    loop = """while True:
+        rows = [k for k in range(len(y)) if violates(E, k)]
+        if not rows:
+            break
+        i, j = rows[0], rows[-1]"""
+    text = edited(
+        ("def solve", violates),
+        ("E = -y", start),
+        ("for i, j in np.argwhere(np.subtract.outer(y, y) > 0):", loop),
+        text=IN_PLACE,
+    )
+    found = locations(text, problems=slice(1))
+    assert lines_named(found) == {line_of(start.splitlines()[-1].strip(), text)}
+
+
+def test_a_right_peak_is_not_blamed_for_the_nan_that_a_diverging_b_leads_to(locations):
+    text = edited(
+        (
+            "while any([self.examine(i) for i in range(len(y))]):\n            pass",
+            "for _ in range(9):\n            self.step(0, 1)",
+        ),
+        ("Ei = self.f(i) - y[i]", "first = self.f(i) - y[i]"),
+        ("Ej = self.f(j) - y[j]", "second = self.f(j) - y[j]"),
+        ("(Ei - Ej)", "(first - second)"),
+        ("min(high, max(low, new_j))", "np.clip(new_j, low, high)"),
+        ("abs(new_j - aj) < 1e-9", "curvature == 0"),
+        ("b1 = self.b - Ei", "b1 = self.b - 1e200 * first"),
+        ("b2 = self.b - Ej", "b2 = self.b - second"),
+        ("self.b = b1 if", "self.b = b1 * 1e200  #"),
+        text=SIMPLIFIED,
+    )
+    assert lines_named(locations(text, "SVM", problems=slice(1))) == {line_of("b1 = ", text)}
+
+
+def test_a_right_clip_is_not_blamed_for_a_wrong_peak_that_is_stored_in_an_attribute(locations):
+    text = edited(
+        ("new_j = aj + y[j] *", "self.new_j = aj + y[i] *"),
+        ("max(low, new_j)", "max(low, self.new_j)"),
+        text=SIMPLIFIED,
+    )
+    found = locations(text, "SVM", problems=slice(1))
+    assert lines_named(found) == {line_of("self.new_j = ", text)}
+
+
+def test_the_store_is_not_blamed_for_a_partner_that_is_moved_by_the_unclipped_step(locations):
+    text = edited(
+        ("new_j = aj + y[j] *", "peak = aj + y[j] *"),
+        ("max(low, new_j)", "max(low, peak)"),
+        ("(aj - new_j)", "(aj - peak)"),
+        text=SIMPLIFIED,
+    )
+    found = locations(text, "SVM", 20, in_b=False)
+    assert lines_named(found) == {line_of("new_i = ai", text)}
+
+
+def test_a_right_zero_for_the_pair_is_not_blamed_for_a_wrong_update_of_other_free_rows(locations):
+    update = """for k in np.flatnonzero(was_free):
+            self.E[k] += y[i] * (new_i - ai) * K[i, k] + y[j] * (new_j - aj) * K[j, k] + b - self.b
+        self.E[[i, j]] = 0"""
+    error = """def error(self, k):
+        return self.E[k] if 0 < self.__alpha[k] < self.C else self.f(k) - self.y[k]
+
+    def examine("""
+    text = edited(
+        ("def examine(", error),
+        ("        while any", "        self.E = 0 * y\n        while any"),
+        ("E = self.f(i) - y\n", "E = self.error(i)\n"),
+        ("Ei = self.f(i) - y[i]", "Ei = self.error(i)"),
+        ("Ej = self.f(j) - y[j]", "Ej = self.error(j)"),
+        ("b1 = self", "b, was_free = self.b, self.__alpha % C > 0\n        b1 = self"),
+        after_step(update),
+        text=SIMPLIFIED,
+    )
+    found = locations(text, "SVM", most=4, in_b=False)
+    assert lines_named(found) == {line_of("self.E[k] += ", text)}
+    assert not any("order of the updates" in each.message for each in filter(None, found))

@@ -36,7 +36,8 @@ class Endings:
         """Why the run ended while rows i and j could move."""
         if not (worst := self._can_move(i, j)):
             return None
-        if found := self._missed(i, j, [self.run.loop[-1], *self._idle_tests]):
+        users = [self.run.loop[-1], *self._idle_tests, *self._lookups(i, j)]
+        if found := self._missed(i, j, users):
             return found
         visits = [*self.run.visits(self._idle_since, self.run.end)]
         for visit in reversed(visits):
@@ -232,6 +233,17 @@ class Endings:
     def _idle_tests(self) -> list[Event]:
         """The KKT tests since the last step."""
         return [test for test in self.run.tests if test.time >= self._idle_since]
+
+    def _lookups(self, i: int, j: int) -> list[Event]:
+        """Each unconditional read of row i's or j's error from a cache, since the last step."""
+        return [
+            event
+            for event in self.recorder.events[self._idle_since : self.run.end]
+            if (statement := event.statement).plain or statement.computes
+            if not (statement.comparisons or statement.branch or statement.indices)
+            if any(is_error(name) and "[" in name for name in statement.reads)
+            if {i, j} & {index.content for index in event.subscripts.values()}
+        ]
 
     def _stuck_on_dust(self, visits: list[Visit]) -> Location | None:
         """It keeps to the pair that violates most, which has no room but for a rounding error."""

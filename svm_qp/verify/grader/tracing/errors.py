@@ -15,7 +15,7 @@ from ....tolerances import CANCELLATION
 from ...steps.pair import PairStep
 from ..location import Location
 from .names import ALPHA_NAME, ERRORS_NAME, FEATURES_NAME, is_error, last_word
-from .origins import ancestry, arrays_read, copies, is_b, score_in
+from .origins import ancestry, array_behind, arrays_read, copies, is_b, score_in
 from .places import at, dust_of, place, wrong_value
 from .recorder import Event, Value, same
 from .run import Run, Step, value_at
@@ -58,6 +58,12 @@ def spoiled_cache(
         error = cache.at(k) - iterates[k].E
         return float(np.nan_to_num(error[i] - error[j]))  # None marks a row as not cached
 
+    def dates_from(cache: Cache, m: int) -> bool:
+        """Step m changed the miss, or set a newly free row to 0, whatever it had held."""
+        is_freed = iterates[m].free & ~iterates[m - 1].free
+        is_reset = is_freed & (cache.at(m) == 0)
+        return is_reset[[i, j]].any() or abs(miss(cache, m) - miss(cache, m - 1)) > allowed
+
     for readings in _readings(run, k, used):
         if not all(abs(miss(cache, k)) > allowed for cache in readings[:2]):
             continue  # it holds E, and holds it rightly
@@ -78,10 +84,7 @@ def spoiled_cache(
                 if accounts
                 else (is_used and is_kept and _began_as_E(run, cache))
             ):
-                changes = range(k, 0, -1)
-                last = next(
-                    (m for m in changes if abs(miss(cache, m) - miss(cache, m - 1)) > allowed), 0
-                )
+                last = next((m for m in range(k, 0, -1) if dates_from(cache, m)), 0)
                 if store := _store(run, cache, last, [i, j]):
                     name, true = last_word(store.name), iterates[k].E[i] - iterates[k].E[j]
                     text = (
@@ -143,7 +146,15 @@ def _behind(run: Run, store: Value, k: int, text: str, left_out: list[int]) -> L
         if same(np.array([v.content for v in returned]), store.content):
             miss = store.content - run.iterates[k].E
             origin = copies(returned[np.abs(miss - np.median(miss)).argmax()])[-1]
-    if k and is_element and _was_true(run, origin, rows):
+    is_returned = k and is_element and origin.event.call is not store.event.call
+    if is_returned and not score_in(origin) and _was_true(run, origin, rows, run.problem.y):
+        return at(store.event, "E", f"{text} This stores f, without taking y from it.")
+    if (
+        k
+        and is_element
+        and _is_early(run, run.steps[k - 1], store)
+        and _was_true(run, origin, rows)
+    ):
         text += " This suits the alpha and b of its moment, so check the order of the updates."
         return at(store.event, "E", text)
     score = score_in(origin) if origin.is_number else None
@@ -152,13 +163,19 @@ def _behind(run: Run, store: Value, k: int, text: str, left_out: list[int]) -> L
     return at(origin.event, "E", f"{text} This line left it so.")
 
 
-def _was_true(run: Run, error: Value, rows: Mask) -> bool:
-    """It is E for the alpha and the b that the solver held when it was computed."""
+def _is_early(run: Run, step: Step, store: Value) -> bool:
+    """The step stores an alpha or a b after it."""
+    later = run.recorder.between(store.time, step.ended)
+    return store.time < step.stores[-1].time or any(map(is_b, later))
+
+
+def _was_true(run: Run, error: Value, rows: Mask, plus: Array | float = 0) -> bool:
+    """It is E ``plus`` this, for the alpha and the b that the solver held when it was computed."""
     if not (error.is_number and error.event.statement.computes):
         return False
     then = run.first.moved_to(value_at(run.history, error.time).content)
     bs = [sign * v.content for v in ancestry([error.event]) if is_b(v) for sign in (1, -1)]
-    misses = np.add.outer(then.E[rows], bs) - error.content
+    misses = np.add.outer((then.E + plus)[rows], bs) - error.content
     return bool((np.abs(misses) <= then.allowance_in_f).any())
 
 
@@ -173,6 +190,8 @@ def _wrong_change(step: Step, update: Value) -> Value | None:
     """A number in the update that is made of an old alpha and its new one, and is not the step."""
     old, new, tol = step.before.alpha, step.after.alpha, step.before.tol
     for value in (copies(v)[-1] for v in update.event.sources if v.is_number):
+        if value.time <= step.began:  # the update was an earlier step's
+            continue
         read = {v.content for v in value.event.sources if isinstance(v.content, float)}
         for row in np.flatnonzero(old != new) if value.event.statement.computes else ():
             is_made_of = {old[row], new[row]} <= read <= {old[row], new[row], 1, -1}
@@ -195,7 +214,15 @@ def wrong_number(run: Run, k: int, numbers: Working) -> Location | None:
     is_drowned = CANCELLATION * abs(named[1].content) > run.iterates[k].allowance_in_f  # by b
     if is_drowned and (found := wrong_threshold(run, run.recorder.between(0, named[1].time))):
         return found
-    return unkept_w(run, named[1]) or stale_product(run, k, named[1]) or wrong_value(*named)
+    return unkept_w(run, named[1]) or stale_product(run, k, named[1]) or _looked_up(run, named[1])
+
+
+def _looked_up(run: Run, error: Value) -> Location:
+    array = array_behind(error)
+    if not array or array.time <= run.loop[0].time:
+        return wrong_value("E", error)
+    text = f"This gives the wrong E that line {error.event.statement.line} reads"
+    return at(array.event, "E", f"{text}: {error.content:z.6g}.")
 
 
 def reads_other_errors(run: Run, k: int, right: PairStep, user: Event) -> bool:
@@ -321,9 +348,8 @@ def _store(run: Run, cache: Cache, k: int, rows: list[int]) -> Value | None:
 
     made = [(value, change) for value, change in changes.values() if change.any()]
     # E = 0 suits a free row, so it is the formula beside it that has the wrong b.
-    formulas = [
-        p for p in made if not (p[0].event.statement.constant and after.free[p[1] != 0].all())
-    ]
+    at_bound = [row for row in rows if not after.free[row]]
+    formulas = [p for p in made if not p[0].event.statement.constant or p[1][at_bound].any()]
     made = formulas or made
     made = [pair for pair in made if not is_afresh(pair[1])] or made
     wrong = sorted((pair for pair in made if not is_right(pair[1])), key=doubt)

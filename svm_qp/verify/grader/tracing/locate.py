@@ -16,7 +16,7 @@ from ..location import Location
 from .crashes import crash_site
 from .endings import Endings
 from .errors import reads_other_errors, spoiled_cache, wrong_number
-from .origins import chooser, copies, is_b, is_from_clip, wrong_C, wrong_gram
+from .origins import ancestry, chooser, copies, is_b, is_from_clip, wrong_C, wrong_gram
 from .places import at, dust_store, other_row, source_of_b, view_of_alpha, working, wrong_value
 from .recorder import Event, Recorder, Value, same
 from .run import Run, Step
@@ -161,6 +161,10 @@ class Locator:
             return found
         if found := other_row(self.recorder.between(step.began, step.ended), breach.quantity):
             return found
+        read = ancestry([step.stores[0].event])
+        has_diverged = any(is_b(value) and not np.isfinite(value.content) for value in read)
+        if has_diverged and (found := wrong_threshold(self.run, self.recorder.values)):
+            return found
         if len(rows) == 1 and breach.quantity == Quantity.EQUALITY:
             if event := self.run.left_at(step):
                 return at(event, breach.quantity, "This leaves the step with one alpha moved.")
@@ -205,6 +209,9 @@ class Locator:
         """Of the pair's ``stores``, earlier first, the wrong one, and the event that made it so."""
         before, alpha, rows = step.before, step.after.alpha, [*stores]
         wrong = [row for row in rows if not before.takes(early.sides[row], alpha)]
+        at_peak = [r for r in rows if not np.isclose(alpha[r], early.sides[r].new[1], self.tol, 0)]
+        if not wrong and len(at_peak) == 1:  # the other was clipped
+            wrong = at_peak
         is_unclipped = not wrong and breach.quantity == Quantity.BOX  # both are at the peak
         wrong = wrong or (rows if is_unclipped else rows[::-1])
         store = stores[wrong[0]]
@@ -216,7 +223,7 @@ class Locator:
         if is_unclipped and (clipped := next(filter(is_from_clip, returns), None)):
             return store, chooser(clipped)  # the peak is right, and the clip let it through
         whole = working(self.run, before, early.right, step.began, store.event, alpha)
-        made = whole.origin(store.event, wrong)
+        made = whole.origin(store.event, wrong) or whole.copied_into(store.event, alpha[wrong[0]])
         returned = copies(made or stored, lambda word: word == "return")[-1]
         origin = chooser(returned if returned.event.statement.computes else made or store)
         if (peak := whole.wrong_peak()) and (

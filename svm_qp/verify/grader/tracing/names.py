@@ -8,7 +8,7 @@ ALPHA_NAME = re.compile(
 )
 GRAM = re.compile(r"_*(k|gram|kern[a-z]*)(_?(mat[a-z]*|cache|values))?_*", re.IGNORECASE)
 KERNEL_VALUE = re.compile(r"k_?(?P<first>[ij12])(?P<second>[ij12])", re.IGNORECASE)
-NEW_ALPHA = re.compile(r"(?!.*(diff|delta|sum|step|change))(a_?[ij12]|alph|new)", re.IGNORECASE)
+NEW_ALPHA = re.compile(r"(?!.*(diff|delta|sum|step|change))\.?(a_?[ij12]|alph|new)", re.IGNORECASE)
 THRESHOLD = re.compile(
     r"_*((new|old)_?)?(b|bias|intercept|thresh(old)?|(theta|beta|w)_?0(_hat)?)"
     r"(_?([12ijmn]|i[12]|one|two|new|old))*_*",
@@ -24,8 +24,10 @@ ERROR = re.compile(r"e(rr(or)?)?_?([ij12]|i[12])", re.IGNORECASE)
 TOLERANCE = re.compile(r"(?<![a-z])(tol(er(ance)?)?|eps(ilon)?)(?![a-z])", re.IGNORECASE)
 RANDOM = re.compile(r"rand|rng|integers|choice|shuffle|permut", re.IGNORECASE)
 ERRORS_NAME = re.compile(r"_*(e|err[a-z]*)(_?(cache|dict|list|(arr|val|vec)\w*))?_*", re.IGNORECASE)
-WEIGHTS = re.compile(r"_*(w|weights?|theta)(_?(hat|vec\w*))?_*", re.IGNORECASE)
-FEATURES_NAME = re.compile(r"_*(w|weight|theta|beta|coef|x)(s|_?[\dij]|_\w+)?_*", re.IGNORECASE)
+WEIGHTS = re.compile(r"_*(w|omega|weights?|theta)(_?(hat|vec\w*))?_*", re.IGNORECASE)
+FEATURES_NAME = re.compile(
+    r"_*(w|omega|weight|theta|beta|coef|x)(s|_?[\dij]|_\w+)?_*", re.IGNORECASE
+)
 """With as many features as rows, a point or w looks like an array over the rows."""
 ONE_ROW = str.maketrans("2j", "1i")
 """Makes the same name of y1 and y2, or of E[i] and E[j]."""

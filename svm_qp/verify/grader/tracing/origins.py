@@ -8,7 +8,7 @@ import numpy as np
 from ...._support.arrays import Array
 from ....problems import Problem
 from ....tolerances import CHECK_TOL
-from .names import GRAM, is_threshold, last_word
+from .names import GRAM, is_error, is_threshold, last_word
 from .recorder import Event, Value, same
 
 
@@ -58,11 +58,21 @@ def arrays_read(users: list[Event]) -> dict[str, int]:
     """The arrays that these events compute with, and when each was last read for them."""
     readers = users + [v.event for v in ancestry(users) if isinstance(v.content, float)]
     return {
-        last_word(value.name): event.time
+        last_word(name): event.time
         for event in sorted(readers, key=lambda event: event.time)
-        for value in event.sources
-        if np.ndim(value.content) == 1
+        for name in (
+            *(value.name for value in event.sources if np.ndim(value.content) == 1),
+            *(name.partition("[")[0] for name in event.statement.reads if "[" in name),
+        )
     }
+
+
+def array_behind(error: Value) -> Value | None:
+    """The array of errors that this one was only read from, where it was made as a whole."""
+    for value in () if error.event.statement.computes else error.event.sources:
+        if is_error(value.name) and np.ndim(value.content) == 1 and error.content in value.content:
+            return None if (made := copies(value)[-1]).event.statement.arrays else made
+    return None
 
 
 def wrong_gram(problem: Problem, values: list[Value], tol: float) -> Value | None:
@@ -124,4 +134,6 @@ def score_in(error: Value) -> Value | None:
         and (value.name == "return" or not value.event.statement.plain)
         and (value.name == "return" or value.event.call is error.event.call)
     ]
-    return copies(scores[-1])[-1] if scores and error.event.statement.computes else None
+    numbers = {value for value in error.event.sources if isinstance(value.content, float)}
+    is_short = error.event.statement.computes and len(numbers) <= 3  # f, b and y
+    return copies(scores[-1])[-1] if scores and is_short else None

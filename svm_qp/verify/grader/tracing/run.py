@@ -275,12 +275,8 @@ def _find_alpha(recorder: Recorder, returned: Array | None, y: Array) -> list[Va
     def changes(history: list[Value]) -> tuple[bool, int, bool, int]:
         stores = sum(bool(value.event.statement.indices) for value in history)
         is_scratch = returned is None and (not stores or bool(history[0].event.loops()))
-        return (
-            not is_scratch,
-            stores,
-            bool(ALPHA_NAME.search(last_word(history[0].name))),
-            len(history),
-        )
+        is_named = bool(ALPHA_NAME.search(last_word(history[0].name)))
+        return not is_scratch, stores, is_named, len(history)
 
     histories = [history for history in recorder.vectors.values() if history and fits(history)]
     if returned is None and not histories:

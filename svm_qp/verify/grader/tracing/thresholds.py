@@ -10,7 +10,7 @@ from ...._support.arrays import Array
 from ...steps.rules import moved_rows
 from ..location import Location
 from .names import LABEL, is_error, is_threshold, last_word
-from .origins import ancestry, copies, is_b, score_in
+from .origins import ancestry, array_behind, copies, is_b, score_in
 from .places import at, other_row, place, source_of_b, view_of_alpha
 from .recorder import Value
 from .run import Run, Step
@@ -28,10 +28,9 @@ def candidates_for(run: Run, b: Value) -> list[Value]:
     found = [b] if _is_formula(b) else [copies(value)[-1] for value in b.event.sources]
     if not (run.steps and run.steps[-1].ended < b.time <= run.end):
         return found
-    step, statements = run.steps[-1], {value.event.statement for value in found}
-    return [
-        v for v in run.recorder.between(step.began, step.ended) if v.event.statement in statements
-    ]
+    statements = {value.event.statement for value in found}
+    stored = run.recorder.between(run.steps[-1].began, run.steps[-1].ended)
+    return [value for value in stored if value.event.statement in statements]
 
 
 def wrong_threshold(run: Run, values: Iterable[Value]) -> Location | None:
@@ -103,8 +102,8 @@ def kept_b(run: Run, b: Value) -> Location | None:
         return None
     events = run.recorder.events[step.began : step.ended]
     for test in (event for event in reversed(events) if event.statement.guarded):
-        under = run.recorder.statements(test.call.code.co_filename).values()
-        under = [s for s in under if s.condition == test.statement.line]
+        statements = run.recorder.statements(test.call.code.co_filename).values()
+        under = [s for s in statements if s.condition == test.statement.line]
         if any(is_threshold(name) for statement in under for name in statement.stores):
             if any(e.statement in under and e is not test for e in events):
                 return None
@@ -159,14 +158,16 @@ def _check(step: Step, b: Value, formulas: list[Value]) -> Location | None:
             b.content, old[0] - sign * (error + after[row] - before[row])
         ):
             held, origin = sign * (error - before[row]), copies(E)[-1]
-            is_computed = E.is_number and origin.event.statement.computes
+            array = array_behind(origin) if E.is_number else origin
+            is_refreshed = array and array.event.loops() and not array.event.statement.arrays
+            is_computed = is_refreshed or (E.is_number and origin.event.statement.computes)
             if not (is_computed and (close(held, 0) or close(held, -old[0]))):
                 if close(sign * (error - before[rows.sum() - row]), old[0]):
                     continue  # it is the other row's error
                 return None  # the formula is right, for an error that is not
             how = "leaves out b" if close(held, 0) else "has b with the wrong sign"
             text = f"This {how}, for the update of b on line {b.event.statement.line}."
-            return at((score_in(origin) or origin).event, "E", text)
+            return at((array or score_in(origin) or origin).event, "E", text)
     return _off_margin(b, rows, after)
 
 

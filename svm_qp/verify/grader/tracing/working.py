@@ -216,6 +216,20 @@ class Working:
         choices = [v for v in choices if not (v.event.after in own and _clips_one_end(v))]
         return min(strange or choices, key=self.values.index, default=None)
 
+    def copied_into(self, store: Event, alpha: float) -> Value | None:
+        """What gave the alpha that a store only copies, unless it is a peak or the other row's."""
+        if not store.statement.plain:
+            return None
+        chain = copies(Value("alpha", alpha, store, store.time + 1))[1:]
+        named = (v for v in reversed(chain) if v in self.values and NEW_ALPHA.match(v.name))
+        for value in named:
+            if value.event.statement.computes:
+                is_right = any(self._close(alpha, new) for new in self.right.new)
+                return None if is_right or value in self.quotients else value
+            if value.event.statement.branch and value.event.statement.plain:
+                return value
+        return None
+
     @property
     def _is_balanced(self) -> bool:
         y, change = self.before.problem.y, self.alpha - self.before.alpha
