@@ -249,3 +249,10 @@ class SVM:
         self.__alpha[j] = new_j
         return True
 """
+FITTING = "while any("
+MAIN_LOOP = "while any([self.examine(i) for i in range(len(y))]):\n            pass"
+BY_CACHE = [
+    (FITTING, f"self.E = -y\n        {FITTING}"),
+    ("Ei = self.f(i) - y[i]", "Ei = self.E[i]"),
+    ("Ej = self.f(j) - y[j]", "Ej = self.E[j]"),
+]

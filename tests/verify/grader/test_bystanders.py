@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.verify.grader.faulty import SIMPLIFIED, edited, line_of, lines_named
+from tests.verify.grader.faulty import BY_CACHE, MAIN_LOOP, SIMPLIFIED, edited, line_of, lines_named
 
 IN_PLACE = """
 import numpy as np
@@ -75,13 +75,6 @@ SEARCH = [
 def solve""",
     ),
     ("        old =", "        widest(E, i)\n        old ="),
-]
-
-
-CACHED = [
-    ("        while any", "        self.E = -y\n        while any"),
-    ("Ei = self.f(i) - y[i]", "Ei = self.E[i]"),
-    ("Ej = self.f(j) - y[j]", "Ej = self.E[j]"),
 ]
 
 
@@ -184,7 +177,7 @@ def test_with_no_free_alpha_the_test_that_skips_b_is_named_and_not_its_start(sta
 
 def test_a_right_f_is_not_blamed_for_an_error_that_is_cached_in_mid_step(locations):
     text = edited(
-        *CACHED,
+        *BY_CACHE,
         ("= new_i\n", "= new_i\n        self.E[i] = self.f(i) - y[i]\n"),
         after_step("self.E[j] = self.f(j) - y[j]"),
         text=SIMPLIFIED,
@@ -267,7 +260,7 @@ def test_a_right_filling_of_the_cache_is_not_blamed_for_an_update_of_the_pair_al
     def examine("""
     text = edited(
         ("def examine(", fill),
-        *CACHED,
+        *BY_CACHE,
         ("self.E = -y", "self.E = np.full(len(y), np.nan)"),
         ("E = self.f(i) - y\n", "E = [self.error(k) for k in range(len(self.y))][i]\n"),
         after_step("self.E[[i, j]] = self.f([i, j]) - y[[i, j]]"),
@@ -309,10 +302,7 @@ def test_the_start_of_b_is_not_blamed_where_no_branch_of_the_step_updates_it(loc
 
 def test_a_wrong_b2_is_named_and_not_its_mean_when_the_last_passes_move_nothing(locations):
     text = edited(
-        (
-            "while any([self.examine(i) for i in range(len(y))]):\n            pass",
-            "for _ in range(3):\n            self.step(0, 1)",
-        ),
+        (MAIN_LOOP, "for _ in range(3):\n            self.step(0, 1)"),
         ("abs(new_j - aj) < 1e-9", "curvature == 0"),
         ("self.b = b1 if", "self.b = (b1 + b2) / 2  #"),
         ("b2 = self.b - Ej", "b2 = self.b + Ej"),
@@ -351,7 +341,7 @@ def test_a_loop_that_runs_out_is_not_blamed_when_one_test_refuses_every_step(loc
 
 def test_a_right_f_is_not_blamed_when_it_is_cached_as_the_error(locations):
     refresh = after_step("for k in range(len(y)):\n            self.E[k] = self.f(k)")
-    text = edited(*CACHED, refresh, ("E = self.f(i) - y\n", "E = self.E[i]\n"), text=SIMPLIFIED)
+    text = edited(*BY_CACHE, refresh, ("E = self.f(i) - y\n", "E = self.E[i]\n"), text=SIMPLIFIED)
     found = locations(text, "SVM", most=1, in_b=False)
     assert lines_named(found) == {line_of("self.E[k] = ", text)}
 
@@ -359,7 +349,7 @@ def test_a_right_f_is_not_blamed_when_it_is_cached_as_the_error(locations):
 @pytest.mark.parametrize("first", ["self.E[i]", "self.f(i) - y[i]"], ids=["wrong b", "wrong step"])
 def test_a_refresh_with_minus_b_is_named_and_not_the_lines_that_read_it(first, locations):
     text = edited(
-        *CACHED,
+        *BY_CACHE,
         ("Ei = self.E[i]", f"Ei = {first}"),
         ("E = self.f(i) - y\n", "E = self.E[i]\n"),
         after_step("self.E = K @ (self.__alpha * y) - self.b - y"),
@@ -388,10 +378,7 @@ def test_the_loop_is_not_blamed_when_a_cache_of_zeros_hides_every_violation(star
 
 def test_a_right_peak_is_not_blamed_for_the_nan_that_a_diverging_b_leads_to(locations):
     text = edited(
-        (
-            "while any([self.examine(i) for i in range(len(y))]):\n            pass",
-            "for _ in range(9):\n            self.step(0, 1)",
-        ),
+        (MAIN_LOOP, "for _ in range(9):\n            self.step(0, 1)"),
         ("Ei = self.f(i) - y[i]", "first = self.f(i) - y[i]"),
         ("Ej = self.f(j) - y[j]", "second = self.f(j) - y[j]"),
         ("(Ei - Ej)", "(first - second)"),

@@ -27,7 +27,7 @@ from svm_qp.verify.grader.mending.search import (
 from svm_qp.verify.grader.tracing.locate import Locator, wrong_lines
 from svm_qp.verify.grader.tracing.recorder import CutOff
 from tests.verify.grader import faulty
-from tests.verify.grader.faulty import line_of
+from tests.verify.grader.faulty import MAIN_LOOP, line_of
 
 LINEAR = """
 import numpy as np
@@ -62,7 +62,6 @@ class SVM:
         self.b = -ends / 2
 """
 W = "self.w = (self.alpha * y) @ X", "self.w = self.alpha @ X"
-MAIN_LOOP = "while any([self.examine(i) for i in range(len(y))]):\n            pass"
 
 
 @pytest.fixture

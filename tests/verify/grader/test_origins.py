@@ -3,14 +3,21 @@
 import pytest
 
 from tests.verify.grader import faulty
-from tests.verify.grader.faulty import PLATT, SIMPLIFIED, edited, line_of, lines_named
+from tests.verify.grader.faulty import (
+    BY_CACHE,
+    FITTING,
+    PLATT,
+    SIMPLIFIED,
+    edited,
+    line_of,
+    lines_named,
+)
 
 RANDOM = slice(11, 18)
 F = "return self.K[k] @ (self.__alpha * self.y) + self.b"
 CURVATURE = "curvature = K[i, i] + K[j, j] - 2 * K[i, j]"
 PARTNER = "new_i = ai + y[i] * y[j] * (aj - new_j)"
 STORED = "self.__alpha[j] = new_j"
-FITTING = "while any("
 ENTRIES = """k11 = self.inner(i, i)
         k12 = self.inner(i, j)
         k22 = self.inner(j, j)
@@ -35,11 +42,6 @@ RIGHT = edited(
     text=SIMPLIFIED + HELPERS,
 )
 BY_ENTRIES = [(CURVATURE, ENTRIES)]
-BY_CACHE = [
-    (FITTING, f"self.E = -y\n        {FITTING}"),
-    ("Ei = self.f(i) - y[i]", "Ei = self.E[i]"),
-    ("Ej = self.f(j) - y[j]", "Ej = self.E[j]"),
-]
 BY_GRAM = [
     (
         FITTING,

@@ -101,8 +101,9 @@ def spoiled_cache(
 def _update_began(run: Run, cache: Cache, k: int) -> int:
     """When step k's update of the cache began. Rows may have been rightly filled in before it."""
     step, earlier = run.steps[k - 1], cache.times[k - 1]
-    is_true = np.ptp(cache.held(step.began) - step.before.E) <= step.before.allowance_in_f
-    is_updated = not same(cache.held(step.began), cache.at(k))
+    held = cache.held(step.began)
+    is_true = np.ptp(held - step.before.E) <= step.before.allowance_in_f
+    is_updated = not same(held, cache.at(k))
     return max(earlier, step.began) if is_true and is_updated else earlier
 
 
@@ -146,18 +147,14 @@ def _behind(run: Run, store: Value, k: int, text: str, left_out: list[int]) -> L
         if same(np.array([v.content for v in returned]), store.content):
             miss = store.content - run.iterates[k].E
             origin = copies(returned[np.abs(miss - np.median(miss)).argmax()])[-1]
-    is_returned = k and is_element and origin.event.call is not store.event.call
-    if is_returned and not score_in(origin) and _was_true(run, origin, rows, run.problem.y):
-        return at(store.event, "E", f"{text} This stores f, without taking y from it.")
-    if (
-        k
-        and is_element
-        and _is_early(run, run.steps[k - 1], store)
-        and _was_true(run, origin, rows)
-    ):
-        text += " This suits the alpha and b of its moment, so check the order of the updates."
-        return at(store.event, "E", text)
     score = score_in(origin) if origin.is_number else None
+    if k and is_element:
+        is_returned = origin.event.call is not store.event.call
+        if is_returned and not score and _was_true(run, origin, rows, run.problem.y):
+            return at(store.event, "E", f"{text} This stores f, without taking y from it.")
+        if _is_early(run, run.steps[k - 1], store) and _was_true(run, origin, rows):
+            text += " This suits the alpha and b of its moment, so check the order of the updates."
+            return at(store.event, "E", text)
     if score and np.isclose(score.content - origin.content, run.problem.y[rows]).any():
         origin = score  # the label was rightly taken from an f that was wrong
     return at(origin.event, "E", f"{text} This line left it so.")

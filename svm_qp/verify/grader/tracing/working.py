@@ -84,7 +84,8 @@ class Working:
         pair = next((some for some in (self.errors_used, own) if len(some) == 2), self.errors)
         errors = [copies(value)[-1] for value in pair]
         if len(errors) == 2 and self._differ(errors, right.slope):
-            return "E", next(filter(None, map(self._of_third_row, pair)), self.wrong_error(errors))
+            third = next(filter(None, map(self._of_third_row, pair)), None)
+            return "E", third or self.wrong_error(errors)
         eta = self._eta()
         if eta and right.eta and not self._among(eta, [right.eta, 1 / right.eta]):
             eta = copies(eta)[-1]
