@@ -434,3 +434,86 @@ def test_a_right_zero_for_the_pair_is_not_blamed_for_a_wrong_update_of_other_fre
     found = locations(text, "SVM", most=4, in_b=False)
     assert lines_named(found) == {line_of("self.E[k] += ", text)}
     assert not any("order of the updates" in each.message for each in filter(None, found))
+
+
+@pytest.mark.parametrize("slip", [("Ei", "i", "j"), ("Ej", "j", "i")])
+def test_a_right_error_function_is_not_blamed_for_a_call_with_the_other_row(slip, locations):
+    name, right, wrong = slip
+    text = edited(
+        (
+            "def examine(",
+            "def error(self, k):\n        return self.f(k) - self.y[k]\n\n    def examine(",
+        ),
+        ("Ei = self.f(i) - y[i]", "Ei = self.error(i)"),
+        ("Ej = self.f(j) - y[j]", "Ej = self.error(j)"),
+        (f"{name} = self.error({right})", f"{name} = self.error({wrong})"),
+        text=SIMPLIFIED,
+    )
+    assert lines_named(locations(text, "SVM")) == {line_of(f"{name} = ", text)}
+
+
+@pytest.mark.parametrize(
+    ("halves", "piece"),
+    [
+        ("min(H, alpha[j])\n        alpha[j] = max(-9, alpha[j])", "max(-9"),
+        ("max(L, alpha[j])\n        alpha[j] = min(99, alpha[j])", "min(99"),
+    ],
+    ids=["L", "H"],
+)
+def test_the_right_half_of_a_clip_in_place_is_not_blamed_for_the_other(halves, piece, locations):
+    text = edited(("np.clip(alpha[j], L, H)", halves), text=IN_PLACE)
+    found = [each for each in locations(text, most=20, in_b=False) if each]
+    assert {each.line for each in found if each.quantity == "box"} == {line_of(piece, text)}
+
+
+def test_the_store_is_not_blamed_for_the_nan_of_a_row_that_is_paired_with_itself(locations):
+    text = edited(
+        (MAIN_LOOP, "for k in range(2):\n            self.step(k, k)"),
+        ("min(high, max(low, new_j))", "np.clip(new_j, low, high)"),
+        text=SIMPLIFIED,
+    )
+    assert lines_named(locations(text, "SVM")) == {line_of("new_j = aj + ", text)}
+
+
+@pytest.mark.parametrize(
+    "reader", ["K[i] @", "alpha[len(y) - 1] * K[i] @"], ids=["whole", "by row"]
+)
+def test_the_reader_is_not_blamed_for_an_alpha_that_is_as_long_as_a_point(reader, locations):
+    text = edited(("zeros(len(y))", "zeros(X.shape[1])"), ("K[i] @", reader), text=IN_PLACE)
+    assert lines_named(locations(text, in_b=False)) == {line_of("K, alpha =", text)}
+
+
+MOST_VIOLATING = """
+import numpy as np
+
+def choose(alpha, y, C, E):
+    rise, fall = np.where(y > 0, [C - alpha, alpha], [alpha, C - alpha])
+    i, j = np.where(rise > 0, E, np.inf).argmin(), np.where(fall > 0, E, -np.inf).argmax()
+    room = min(rise[i], fall[j])
+    return (i, j, room) if E[j] - E[i] > 1e-3 and room > 1e-9 else None
+
+def move(alpha, y, K, E, i, j, room):
+    step = min((E[j] - E[i]) / (K[i, i] + K[j, j] - 2 * K[i, j]), room)
+    alpha[i] += y[i] * step
+    alpha[j] = max(alpha[j] - y[j] * step, 1e-17)
+
+def solve(X, y, C, kernel):
+    K, alpha = kernel(X, X), np.zeros(len(y))
+    while True:
+        E = K @ (alpha * y) - y
+        pair = choose(alpha, y, C, E)
+        if pair is None:
+            break
+        move(alpha, y, K, E, *pair)
+    return alpha, 0.0
+"""
+
+
+@pytest.mark.parametrize(
+    ("edits", "piece"),
+    [([], "alpha[j] = max"), ([("1e-17", "0"), ("> 1e-3", "> 0.5")], "break")],
+    ids=["dust", "loose test"],
+)
+def test_the_break_is_not_blamed_for_dust_on_the_pair_that_violates_most(edits, piece, locations):
+    text = edited(*edits, text=MOST_VIOLATING)
+    assert lines_named(locations(text, most=2, in_b=False)) == {line_of(piece, text)}

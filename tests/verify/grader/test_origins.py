@@ -71,6 +71,13 @@ def by_w(update):
     return [(F, "return self.w @ self.X[k] + self.b"), (STORED, f"{STORED}\n        {update}")]
 
 
+BY_OMEGA = [
+    (F, "return self.omega @ self.X[k] + self.b"),
+    (STORED, f"{STORED}\n        self.omega += {CHANGE}"),
+    ("while any(", "self.omega = np.zeros(X.shape[1])\n        while any("),
+]
+
+
 @pytest.mark.parametrize(
     ("style", "right", "wrong", "quantity"),
     [
@@ -85,6 +92,7 @@ def by_w(update):
         (by_w(f"self.w += {CHANGE}"), "aj) * self.X[j]", "aj) * self.X[j] / 2", "w"),
         (by_w(f"self.add(self.w, {CHANGE})"), "aj) * self.X[j]", "aj) * self.X[j] / 2", "w"),
         (by_w(f"dw = {CHANGE}\n        self.w += dw"), "i] + y[j] * (", "i] + 3 * y[j] * (", "w"),
+        (BY_OMEGA, "aj) * self.X[j]", "aj) * self.X[j] / 2", "w"),
         (by_w("self.w = self.weights()"), "(self.__alpha * self.y) @", "self.__alpha @", "w"),
         ([], "b2 = self.b - Ej", "b2 = self.b - Ei", "threshold"),
         ([], "Ej = self.f(j) - y[j]", "Ej = self.f(j) - y[i]", "E"),

@@ -3,13 +3,14 @@
 from types import TracebackType
 
 from ..location import Location
+from .names import ALPHA_NAME, ERRORS_NAME, last_word
 from .origins import copies
 from .places import at, place
 from .recorder import Event, Recorder, Value
 
 
 def crash_site(recorder: Recorder) -> Location | None:
-    """The line that made a None or a row past the end, or else the solver's own that raised."""
+    """The line that made a None, a row past the end or a misfit array, or else that raised."""
     if not (error := recorder.error) or not (raised := _last_own(recorder, error.__traceback__)):
         return None
     code, line = raised.tb_frame.f_code, raised.tb_lineno
@@ -25,7 +26,22 @@ def crash_site(recorder: Recorder) -> Location | None:
             if value.name == "return" and not origin.statement.jumps:
                 text = "The function ends here with no return. That gives None"
             return at(origin, "exception", f"{text}, on which line {line} raises the exception.")
+    is_of_size = isinstance(error, IndexError | ValueError)
+    if event and is_of_size and (made := _sized_by_features(recorder, event)):
+        text = f"This gives {last_word(made.name)} an entry for each feature, not for each row"
+        return at(made.event, "exception", f"{text}, so line {line} raises the exception.")
     return place(code, line, "exception", "The exception was raised here.")
+
+
+def _sized_by_features(recorder: Recorder, event: Event) -> Value | None:
+    """The making of an alpha or a cache that the event uses, if it is as long as a point."""
+    used = *event.statement.reads, *event.statement.arrays
+    names = {last_word(name.partition("[")[0]) for name in used}
+    for history in filter(None, recorder.features.values()) if recorder.d != recorder.n else ():
+        name = last_word(history[0].name)
+        if name in names and (ALPHA_NAME.search(name) or ERRORS_NAME.fullmatch(name)):
+            return history[0]
+    return None
 
 
 def _last_own(recorder: Recorder, frames: TracebackType | None) -> TracebackType | None:

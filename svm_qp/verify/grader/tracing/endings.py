@@ -7,8 +7,8 @@ import numpy as np
 
 from ...._support.tables import listing
 from ....solution.answer import check
-from ...steps.pair import PairStep
-from ...steps.rules import Quantity
+from ...steps.pair import Iterate, PairStep
+from ...steps.rules import Quantity, moved_rows
 from ..faults import LEEWAY
 from ..location import Location
 from .errors import reads_other_errors, spoiled_cache, wrong_number
@@ -62,7 +62,7 @@ class Endings:
             return at(tests[0], "test", text) if self._saw_true_errors(tests, i, j) else None
         if reads_other_errors(self.run, len(self.run.steps), worst, self.run.loop[-1]):
             return None
-        if found := self._left_untried(i, j) or self._refused(i, j):
+        if found := self._left_untried(i, j) or self._refused(i, j) or self._ended_on_dust(i):
             return found
         text = f"This line left the loop, while rows {i} and {j} could still move."
         return at(self.run.loop[-1], "exit", text)
@@ -249,18 +249,21 @@ class Endings:
         """It keeps to the pair that violates most, which has no room but for a rounding error."""
         if len(pairs := {frozenset(visit.rows) for visit in visits[len(visits) // 2 :]}) != 1:
             return None
-        last, y, upper = self.run.last, self.problem.y, self.problem.upper
-        above, below = last.alpha > 0, last.alpha < upper
-        rises, falls = np.where(y > 0, below, above), np.where(y > 0, above, below)
         rows = set(pairs.pop())
-        group = self.problem.group_of == self.problem.group_of[min(rows)]
-        worst = (
-            np.where(rises & group, last.E, np.inf).argmin(),
-            np.where(falls & group, last.E, -np.inf).argmax(),
-        )
-        if rows != set(worst):
+        if rows != set(_worst_pair(self.run.last, min(rows))):
             return None
         return dust_store(self.run, rows, "That row is then chosen again, and has no room to move.")
+
+    def _ended_on_dust(self, row: int) -> Location | None:
+        """Each step took the pair that violates most, and the next has only a rounding error."""
+        for step in self.run.steps:
+            E, rows = step.before.E, moved_rows(step.before, step.after.alpha)
+            worst = E[[*_worst_pair(step.before, row)]]
+            if not rows.size or np.ptp(E[rows]) < np.ptp(worst) - step.before.allowance_in_f:
+                return None
+        if self._can_move(*(pair := _worst_pair(self.run.last, row))):
+            return None
+        return dust_store(self.run, set(pair), "That row then violates most, and cannot move.")
 
     def endless_loop(self) -> Location | None:
         """The loop that repeats with no progress."""
@@ -292,6 +295,16 @@ class Endings:
         if len(pairs := {visit.rows for visit in visits}) == 1:
             text += " It takes rows {} and {} every time.".format(*pairs.pop())
         return at(next(e for e in late if (e.call, e.statement.line) == loops[-1]), "loop", text)
+
+
+def _worst_pair(iterate: Iterate, row: int) -> tuple[int, int]:
+    """The pair in a row's group that violates most, by exact tests of alpha's bounds."""
+    problem, E = iterate.problem, iterate.E
+    above, below = iterate.alpha > 0, iterate.alpha < problem.upper
+    rises, falls = np.where(problem.y > 0, below, above), np.where(problem.y > 0, above, below)
+    group = problem.group_of == problem.group_of[row]
+    low, high = np.where(rises & group, E, np.inf), np.where(falls & group, E, -np.inf)
+    return int(low.argmin()), int(high.argmax())
 
 
 def _undoes_step(value: Value, jump: Event) -> bool:

@@ -16,7 +16,7 @@ from ..location import Location
 from .crashes import crash_site
 from .endings import Endings
 from .errors import reads_other_errors, spoiled_cache, wrong_number
-from .origins import ancestry, chooser, copies, is_b, is_from_clip, wrong_C, wrong_gram
+from .origins import ancestry, chooser, copies, first_nan, is_b, is_from_clip, wrong_C, wrong_gram
 from .places import at, dust_store, other_row, source_of_b, view_of_alpha, working, wrong_value
 from .recorder import Event, Recorder, Value, same
 from .run import Run, Step
@@ -177,6 +177,9 @@ class Locator:
             last_stores[rows[1]] = Value("alpha", alpha, idle[-1].event, idle[-1].event.time + 1)
             right = before.step(rows[1], rows[0])
         if not right:
+            if nan := first_nan(step.stores[-1].event, step.began):
+                text = "This makes NaN of finite numbers, as 0 / 0 does."
+                return at(nan.event, breach.quantity, text)
             return at(step.stores[-1].event, breach.quantity, text)
 
         early = working(self.run, before, right, step.began, step.stores[0].event, alpha)

@@ -54,6 +54,16 @@ def ancestry(events: list[Event]) -> list[Value]:
     return found
 
 
+def first_nan(event: Event, began: int) -> Value | None:
+    """The earliest NaN behind an event, if a formula made it of finite numbers after a time."""
+    nans = (v for v in ancestry([event]) if v.is_number and math.isnan(v.content))
+    nan = min(nans, key=lambda value: value.time, default=None)
+    if not (nan and nan.time > began and nan.event.statement.computes):
+        return None
+    numbers = (v.content for v in nan.event.sources if v.content is not None)
+    return nan if all(np.isfinite(number).all() for number in numbers) else None
+
+
 def arrays_read(users: list[Event]) -> dict[str, int]:
     """The arrays that these events compute with, and when each was last read for them."""
     readers = users + [v.event for v in ancestry(users) if isinstance(v.content, float)]

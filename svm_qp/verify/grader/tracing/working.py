@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
@@ -32,6 +33,23 @@ def _clips_one_end(value: Value) -> bool:
     if len(L + H) != 1 or not (L + H)[0].is_number:
         return False
     return value.content > L[0].content if L else value.content < H[0].content
+
+
+def _asked_twice(errors: list[Value]) -> Value | None:
+    """Of two calls that asked one function for the same row's error, the one for the other row."""
+    first, second = (
+        [v for v in error.event.call.arguments if isinstance(v.content, int)] for error in errors
+    )
+    calls = [replace(e, event=e.event.call.caller) for e in errors if e.event.call.caller]
+    is_same = errors[0].event.statement is errors[1].event.statement and len(calls) == 2
+    if not (is_same and first and [v.content for v in first] == [v.content for v in second]):
+        return None
+
+    def is_misnamed(call: Value) -> bool:
+        rows = (v.name for v in call.event.sources if v in first + second)
+        return len({name[-1] in "j2" for name in (*rows, *call.event.statement.stores)}) > 1
+
+    return max(calls, key=lambda call: (is_misnamed(call), call.time))
 
 
 class Working:
@@ -85,7 +103,7 @@ class Working:
         errors = [copies(value)[-1] for value in pair]
         if len(errors) == 2 and self._differ(errors, right.slope):
             third = next(filter(None, map(self._of_third_row, pair)), None)
-            return "E", third or self.wrong_error(errors)
+            return "E", third or _asked_twice(errors) or self.wrong_error(errors)
         eta = self._eta()
         if eta and right.eta and not self._among(eta, [right.eta, 1 / right.eta]):
             eta = copies(eta)[-1]
@@ -194,6 +212,7 @@ class Working:
         seen = {v for v in self.values if any(self._close(v.content, a) for a in rightly if a)}
         peaks = [v for v in self.quotients if any(self._is_peak(v, s) for s in self.sides.values())]
         strange, choices, waiting = [], [], [event]
+        own = set() if event.statement.plain or event.statement.computes else {event}
         while waiting:
             statement = (event := waiting.pop()).statement
             for value in self._inputs(event):
@@ -213,7 +232,7 @@ class Working:
             strange = [v for v in strange if not partners & {*v.event.sources}]
         if peaks:  # earlier ones are old alphas
             choices = [v for v in choices if v.time >= peaks[0].time]
-        own = {v.event for v in choices if all(s.name != "return" for s in v.event.sources)}
+        own |= {v.event for v in choices if all(s.name != "return" for s in v.event.sources)}
         choices = [v for v in choices if not (v.event.after in own and _clips_one_end(v))]
         return min(strange or choices, key=self.values.index, default=None)
 
