@@ -1,7 +1,7 @@
 """From a model file and its data to the problem that it solved, and its answer."""
 
 from dataclasses import replace
-from itertools import permutations
+from itertools import combinations, permutations
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,6 +20,9 @@ from .model import EPS, answer_of, nu_tolerance, unseen_rows
 WIDEST_TOL = 0.05
 """LIBSVM's own tolerance for ν is followed up to this many margins, and no further."""
 
+SAME_PARAMETER = 1e-5
+"""The relative error in a C or ν that is read off a file's coefficients."""
+
 
 def model_answer(
     model: ModelFile,
@@ -33,15 +36,20 @@ def model_answer(
     data = SoftMargin(X, y, kernel=model.kernel)
     classes, rows = _locate(model, data, index_base)
     positions, alpha, b = model.coefficients.pair(*classes)
+    if (alpha <= 0).all():
+        raise InvalidInputError(
+            "no coefficient of the model has its class's sign, so it holds no answer"
+            + "; LIBSVM writes that when nu is too small for these data" * (model.form == "nu")
+        )
     rows, labels = rows[positions], [f"{model.labels[k]:g}" for k in classes]
     remarks = [
         f"The model's {plural(len(rows), 'support vector')} are rows of the data. Its labels "
         f"{labels[0]} and {labels[1]} are the classes {data.classes[0]} and {data.classes[1]}."
     ]
-    parameter, weights, reading = _parameter(model, data, rows, alpha, parameter)
+    parameter, weights, reading, fits = _parameter(model, data, rows, alpha, parameter)
     problem = FORMS[model.form](X, y, parameter, model.kernel, weights)  # type: ignore[call-arg, arg-type]
     answer = answer_of(problem, rows, alpha, b, EPS if tol is None else tol, "LIBSVM")
-    if tol is None and (own := nu_tolerance(answer, EPS)) > EPS:
+    if tol is None and fits and (own := nu_tolerance(answer, EPS)) > EPS:
         answer = replace(answer, tol=min(float(f"{own:.2g}"), WIDEST_TOL))
         reading.append(
             f"LIBSVM applies its tolerance of {EPS:g} before it divides the nu answer by the "
@@ -55,10 +63,12 @@ def _locate(model: ModelFile, data: Problem, index_base: int) -> tuple[tuple[int
     class_of, sides = model.coefficients.class_of, [np.flatnonzero(data.y == s) for s in (-1, 1)]
     vectors, X = _comparable(model, data, index_base)
     names = data.classes.tolist()
+    in_order = np.argsort(model.labels).tolist()
+    pairs = list(permutations(in_order, 2))  # R numbers the classes from 1, whatever their names
     if all(name in model.labels for name in names):
         pairs = [(model.labels.index(names[0]), model.labels.index(names[1]))]
-    else:  # R numbers the classes
-        pairs = list(permutations(np.argsort(model.labels).tolist(), 2))
+        if sorted(model.labels) == [*range(1, len(in_order) + 1)]:
+            pairs += combinations(in_order, 2)
     found: dict[tuple[int, int], Indices] = {}
     for pair in pairs:
         rows = np.zeros(len(class_of), dtype=np.intp)
@@ -105,8 +115,8 @@ def _difference(vectors: Matrix, X: Matrix) -> str:
 
 def _parameter(
     model: ModelFile, data: Problem, rows: Indices, alpha: Array, given: float | None
-) -> tuple[float, Array | None, list[str]]:
-    """C or ν, each row's weight, and how they were read off the alphas that share a bound."""
+) -> tuple[float, Array | None, list[str], bool]:
+    """C or ν, each row's weight, how they were read, and whether the coefficients allow them."""
     sides = [alpha[data.y[rows] == sign] for sign in (-1, 1)]
     tops = np.array([side.max(initial=0) for side in sides])
     shared = np.array([(side == top).sum() > 1 for side, top in zip(sides, tops, strict=True)])
@@ -115,9 +125,15 @@ def _parameter(
     if model.form == "nu":
         name, read = "nu", alpha.sum() / (data.n * tops.max())
         read = min(float(f"{read:.12g}"), 2 * min(np.bincount(data.y > 0)) / data.n)
-    value, weights, remarks = read if given is None else given, None, []
+    value, weights, remarks = read if given is None else float(given), None, []
 
     if bounds[0] != bounds[1]:
+        is_above = not shared.all() and value > bounds.max()
+        if not (is_above or np.isclose(value, bounds, SAME_PARAMETER, 0).any()):
+            raise InvalidInputError(
+                f"C = {value:g} was given, but the model's classes have the bounds "
+                f"{listing(bounds)}; if both were weighted, leave C out"
+            )
         weights = (bounds / value)[(data.y > 0).astype(int)]
         remarks = [f"The classes have the bounds {listing(bounds)}, read as C times class weights."]
         if not shared.all():
@@ -125,11 +141,15 @@ def _parameter(
     if given is None:
         source = "read off the coefficients at their bound"
         if (alpha == bounds.min()).sum() == 1:
-            source = "the least that the coefficients allow, since no two of them share a bound"
+            end = "greatest" if name == "nu" else "least"
+            source = f"the {end} that the coefficients allow, since no two of them share a bound"
+            source += ". Give the model's own nu: LIBSVM's tolerance depends on it" * (name == "nu")
         remarks.insert(0, f"The file has no {name}. {name} = {read:.7g} is {source}.")
-    elif shared.any() and weights is None and not np.isclose(float(given), read, 1e-5, 0):
-        remarks = [f"{name} = {float(given):g} was given, but the coefficients suggest {read:.7g}."]
-    return value, weights, remarks
+    is_known = weights is None and (shared.any() or (name == "nu" and value > read))
+    fits = not is_known or bool(np.isclose(value, read, SAME_PARAMETER, 0))
+    if not fits:
+        remarks = [f"{name} = {value:g} was given, but the coefficients suggest {read:.7g}."]
+    return value, weights, remarks, fits
 
 
 def _missing_rows(answer: Answer) -> list[str]:

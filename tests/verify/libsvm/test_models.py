@@ -2,7 +2,7 @@
 
 rbf: -c 2. linear: -t 0 -c 0.5. poly-nu: -s 1 -n 0.625 -t 1 -d 2 -r 1. weighted: -c 0.5 -w7 3.
 rough: -c 2 -e 0.7. three: -c 2. gram: -t 4 -c 0.25. scaled: after svm-scale. part: on 14 rows.
-heavy: -c 0.5 -w7 1000 -g 5.
+heavy: -c 0.5 -w7 1000 -g 5. By 3.37, thin-nu: -s 1 -n 0.7 -g 0.002. free-nu: -s 1 -n 0.1 -g 5.
 """
 
 import json
@@ -39,6 +39,8 @@ def check(run, tmp_path):
         ("two", "poly-nu", [], "nu = 0.625 is read off"),
         ("two", "poly-nu", ["--nu", 0.625], "Polynomial(degree=2"),
         ("two", "weighted", [], "bounds 0.5, 1.5"),
+        ("two", "weighted", ["-C", 1.5], "bounds 0.5, 1.5"),
+        ("two", "heavy", ["-C", 500], "may be larger still"),
         ("two", "heavy", [], "C = 0.5 is read off"),
         ("two", "heavy", [], "may be larger still"),
         ("gram", "gram", [], "C = 0.25"),
@@ -58,12 +60,44 @@ def test_libsvms_own_models_hold(check, data, model, options, words):
         ("rbf", ["--tol", 1e-9], "would pass at"),
         ("rbf", ["-C", 3], "the coefficients suggest 2"),
         ("poly-nu", ["--nu", 0.5], "the coefficients suggest 0.625"),
+        ("thin-nu", ["--nu", 0.701], "not optimal to 0.001"),
         ("part", [], "fitted to a part"),
     ],
 )
 def test_wrong_models_fail(check, model, options, words):
     status, text = check("two", f"{model}.model", *options)
     assert status == 1 and words in text
+
+
+def test_a_thin_margin_widens_the_tolerance_for_the_models_own_nu(check):
+    status, text = check("two", "thin-nu.model", "--nu", 0.7)
+    assert status == 0 and "optimal to 0.021" in text
+
+
+def test_a_nu_that_no_coefficient_shows_is_asked_for(check):
+    text = check("three", "free-nu.model", "--classes", "2,4")[1]
+    assert "the greatest that the coefficients allow" in text and "model's own nu" in text
+    assert check("three", "free-nu.model", "--classes", "2,4", "--nu", 0.1)[0] == 0
+
+
+def test_class_weights_do_not_excuse_any_C(check):
+    status, text = check("two", "weighted.model", "-C", 0.51)
+    assert status == 2 and "bounds 0.5, 1.5" in text
+
+
+@pytest.mark.parametrize("pair", ["0,1", "0,2", "1,2"])
+def test_rs_numbers_for_the_classes_may_be_other_classes_names(check, pair, tmp_path):
+    rows = (FILES / "three").read_text().splitlines()
+    (data := tmp_path / "data").write_text("".join(f"{'247'.index(r[0])}{r[1:]}\n" for r in rows))
+    model = (FILES / "three.model").read_text().replace("label 7 2 4", "label 3 1 2")
+    assert check(data, model, "--classes", pair)[0] == 0
+
+
+def test_a_nu_model_with_every_sign_reversed_says_why(check):
+    head, vectors = (FILES / "poly-nu.model").read_text().split("\nSV\n")
+    negated = "".join(f"-{line}".replace("--", "") for line in vectors.splitlines(True))
+    status, text = check("two", f"{head}\nSV\n{negated}")
+    assert status == 2 and "nu is too small" in text
 
 
 def test_a_model_whose_rho_is_a_little_off_fails(check):
@@ -151,6 +185,8 @@ def test_scikit_learns_attributes_are_an_answer(check, model, form):
         ('{"support": [0, 9], "dual_coef": [1, -1]}', 2),
         ('{"support": [0, 3], "dual_coef": [1]}', 2),
         ('{"support": [0, 3], "dual_coef": [1, -1], "rho": 1}', 2),
+        ('{"alpha": [5/9, 0, 8/9, 4/9, 1], "rho": 77}', 2),
+        ('{"alpha": [5/9, 0, 8/9, 4/9, 1], "b": -1, "rho": 1}', 0),
         ('{"support": [], "dual_coef": [], "b": 0}', 1),
     ],
 )
