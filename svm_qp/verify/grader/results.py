@@ -13,7 +13,7 @@ from ..._support.pickles import Stored
 from ..._support.tables import Block, Report, Table, cell, listing, printable
 from ...problems import Problem
 from ...solution.result import Solution
-from ..steps.check import StepReport
+from ..steps.check import ROUNDED, StepReport
 from .advice import BY_FAULT, BY_GROUP, BY_HINT, BY_QUANTITY, CIRCUMSTANCES, headline
 from .faults import Fault, Symptom
 from .location import Location
@@ -289,7 +289,8 @@ class Grade(Stored, Report):
 
     def _specific_advice(self, symptom: Symptom) -> str:
         """For the line or the step that went wrong, if that is known, else for the symptom."""
-        wrong = self.location or self.steps
+        is_rounded = self.steps is not None and self.steps.message.endswith(ROUNDED)
+        wrong = self.location or (None if is_rounded else self.steps)
         quantity = None if wrong is None else wrong.quantity
         hint = symptom.hint
         if symptom.fault == Fault.BOX and any(

@@ -42,8 +42,9 @@ class CacheRule:
         if previous is not None:
             self.kept_for_all |= _updates_bounded_rows(before, now, previous, E)
         kept = np.isfinite(E) & (now.free | self.kept_for_all)
-        if (lost := now.free & ~np.isfinite(E) & np.isfinite(E).any()).any():
-            return Breach(Quantity.E, f"E[{lost.argmax()}] is missing, though that row is free.")
+        if (lost := now.free & ~np.isfinite(E)).any():
+            state = "missing or NaN" if np.isnan(E[row := lost.argmax()]) else "infinite"
+            return Breach(Quantity.E, f"E[{row}] is {state}, though that row is free.")
 
         offsets = E - now.E
         pinned = not problem.has_rho and (before.alpha != now.alpha).any()
@@ -51,7 +52,7 @@ class CacheRule:
             if not (rows := np.flatnonzero(kept & group)).size:
                 continue
             offset = float(np.quantile(offsets[rows], 0.5, method="lower"))
-            if b is not None and pinned:
+            if b is not None and np.isfinite(b) and pinned:
                 misses = {
                     sign: (np.abs(offsets - sign * b) > allowed)[rows].sum()
                     for sign in self.signs_of_b

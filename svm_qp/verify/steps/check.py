@@ -19,6 +19,9 @@ from .rules import Breach, Quantity, left_dust, right_step, wrong_move, wrong_st
 
 Row = tuple[str, float | None, float]
 
+ROUNDED_DECIMALS = range(3, 9)
+ROUNDED = "It is the right step with its last digits rounded off, so keep every digit."
+
 
 @dataclass(frozen=True, repr=False)
 class StepReport(Stored, Report):
@@ -124,7 +127,11 @@ def report(
 ) -> StepReport:
     """A wrong step, with the right one beside whatever the solver ``given`` shows of its own."""
     rows: list[Row] = []
+    text = breach.message
     if right := right_step(before, alpha, given.get("j")):
+        pair = alpha[[right.i, right.j]]
+        is_rounded = any((np.round(right.new, k) == pair).all() for k in ROUNDED_DECIMALS)
+        text += f" {ROUNDED}" * (is_rounded and breach.quantity == Quantity.PAIR)
         ends = f" of alpha[{right.j}]"
         rows = [
             ("L" + ends, given.get("L"), right.L),
@@ -134,7 +141,7 @@ def report(
             (f"alpha[{row}], from {before.alpha[row]:.6g}", float(alpha[row]), new)
             for row, new in zip((right.i, right.j), right.new, strict=True)
         ]
-    return StepReport(position + 1, position, breach.quantity, breach.message, tuple(rows))
+    return StepReport(position + 1, position, breach.quantity, text, tuple(rows))
 
 
 def _read(entry: Mapping[str, Any], n: int, position: int) -> tuple[Array, Any, Any]:
@@ -152,6 +159,8 @@ def _read(entry: Mapping[str, Any], n: int, position: int) -> tuple[Array, Any, 
     b, E = entry.get("b"), entry.get("E")
     if isinstance(E, Mapping):  # by row; JSON makes the keys text
         E = [E.get(row, E.get(str(row))) for row in range(n)]
+    if isinstance(E, list) and all(error is None for error in E):  # the cache was cleared
+        E = None
     return (
         numbers("alpha", entry.get("alpha"), n),
         None if b is None else numbers("b", b, 1).item(),

@@ -109,3 +109,27 @@ def test_the_right_step_stands_beside_the_solvers():
 def test_bad_input(steps):
     with pytest.raises(sq.InvalidInputError, match="step"):
         check_steps(PROBLEM, steps)
+
+
+TWO = sq.SoftMargin([[1, 1], [3, 2]], [-1, 1], C=10)
+
+
+@pytest.mark.parametrize(
+    ("b", "E", "ok"),
+    [
+        (np.nan, [5, -70], False),
+        (np.inf, [5, -70], False),
+        (-2.2, [np.inf, -np.inf], False),
+        (-2.2, [np.nan, np.nan], False),
+        (-2.2, [None, None], True),
+        (np.nan, [0, 0], True),
+    ],
+)
+def test_a_b_or_a_cache_that_blew_up_hides_no_wrong_error(b, E, ok):
+    assert check_steps(TWO, [[0, 0], {"alpha": [0.4, 0.4], "b": b, "E": E}]).ok == ok
+
+
+@pytest.mark.parametrize(("alpha", "is_rounded"), [(0.2222, True), (0.2221, False)])
+def test_a_step_that_was_rounded_is_told_so(alpha, is_rounded):
+    report = check_steps(sq.SoftMargin([[0], [3]], [-1, 1]), [[0, 0], [alpha, alpha]])
+    assert report.quantity == "pair" and ("every digit" in report.message) == is_rounded
