@@ -16,6 +16,9 @@ from .comparison import Comparison, Outcome, beside_reference
 from .hyperplane import PrimalReport, check_primal
 from .libsvm.fitted import fitted_answers
 from .libsvm.model import EPS
+from .wrappers import binary_fits, final_step, splits_classes
+
+Results = Mapping[tuple[Any, Any], Comparison | PrimalReport]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -23,10 +26,11 @@ class Audit(Stored, Report):
     """The audit of a model with several classes.
 
     Attributes:
-        pairs: the result for each pair of labels. LinearSVC sets each label against "the rest".
+        pairs: the result for each pair of labels. LinearSVC and OneVsRestClassifier set each
+            label against "the rest".
     """
 
-    pairs: Mapping[tuple[Any, Any], Comparison | PrimalReport]
+    pairs: Results
 
     @property
     def outcome(self) -> Outcome:
@@ -79,8 +83,8 @@ def audit(
     """Set a fitted model beside the reference, on the data that it was fitted to.
 
     Args:
-        model: a fitted SVC or NuSVC, scikit-learn's or ours, or a LinearSVC; or a Pipeline or a
-            fitted search that ends in one.
+        model: a fitted SVC or NuSVC, scikit-learn's or ours, or a LinearSVC; or a Pipeline, a
+            fitted search, a OneVsRestClassifier or a OneVsOneClassifier that holds one.
         X: its training points, as ``fit`` was given them.
         y: their labels.
         sample_weight: the weights that ``fit`` was given, if any.
@@ -104,46 +108,37 @@ def audit(
         >>> sq.audit(SVC(kernel="linear").fit(X, y), X, y).agree
         True
     """
-    model, X = _final_step(model, X)
+    results = _results(model, X, y, sample_weight, tol, {"max_rows": max_rows, "whole": whole})
+    first, *others = results.values()
+    return Audit(results) if others else first
+
+
+def _results(
+    model: Any, X: Any, y: ArrayLike, sample_weight: Any, tol: float | None, limits: dict[str, Any]
+) -> Results:
+    model, X = final_step(model, X)
+    if splits_classes(model):
+        fits = binary_fits(model, X, *_classes_and_weights(model, y, sample_weight))
+        return {
+            pair: result
+            for pair, fit in fits.items()
+            for result in _results(*fit, tol, limits).values()
+        }
     liblinear = hasattr(model, "intercept_scaling") and hasattr(model, "loss")
     if not (hasattr(model, "classes_") and (liblinear or hasattr(model, "n_support_"))):
         raise InvalidInputError(f"audit needs a fitted SVC, NuSVC or LinearSVC, not {model!r}")
     codes, weights = _classes_and_weights(model, y, sample_weight)
-    results: Mapping[tuple[Any, Any], Comparison | PrimalReport]
     if liblinear:
-        results = _hyperplanes(model, X, codes, weights, EPS if tol is None else tol)
-    else:
-        answers = fitted_answers(model, X, codes, weights, model.tol if tol is None else tol)
-        results = {
-            p: beside_reference(a, max_rows=max_rows, whole=whole) for p, a in answers.items()
-        }
-    first, *others = results.values()
-    if others:
-        return Audit(results)
-    return first
-
-
-def _final_step(model: Any, X: Any) -> tuple[Any, Any]:
-    """The classifier inside searches and Pipelines, and X as it reaches it."""
-    while True:
-        if hasattr(model, "best_estimator_"):
-            model = model.best_estimator_
-        elif hasattr(model, "cv_results_"):
-            raise InvalidInputError("the search kept no model; fit it with refit=True")
-        elif hasattr(model, "steps"):
-            try:
-                model, X = model[-1], model[:-1].transform(X) if len(model) > 1 else X
-            except ValueError as error:
-                raise InvalidInputError(f"the Pipeline cannot transform X: {error}") from error
-        else:
-            return model, X
+        return _hyperplanes(model, X, codes, weights, EPS if tol is None else tol)
+    answers = fitted_answers(model, X, codes, weights, model.tol if tol is None else tol)
+    return {pair: beside_reference(answer, **limits) for pair, answer in answers.items()}
 
 
 def _classes_and_weights(
     model: Any, y: ArrayLike, sample_weight: ArrayLike | None
 ) -> tuple[Indices, Array]:
     """Each row's place in ``classes_``, or −1 for a row of no weight in another, and its weight."""
-    classes, factors = model.classes_, model.class_weight
+    classes, factors = model.classes_, getattr(model, "class_weight", None)
     labels, places = np.ravel(y).tolist(), {label: k for k, label in enumerate(classes.tolist())}
     codes = np.array([places.get(label, -1) for label in labels], dtype=np.intp)
     weights = np.ones(len(codes)) if sample_weight is None else sample_weight
@@ -201,9 +196,12 @@ def _other_problem(model: Any) -> str:
         "solves for all classes at once": model.multi_class == "crammer_singer",
     }
     found = " and ".join(text for text, applies in differences.items() if applies)
+    blame = "So a difference need be no fault of its solver."
+    if model.n_iter_ >= model.max_iter:
+        blame = f"It also stopped at max_iter={model.max_iter}, before it had solved its own."
     return (
-        f"LinearSVC's LIBLINEAR solves another problem: it {found}. So a difference is no fault "
-        'of its solver. SVC(kernel="linear") solves this one.'
+        f"LinearSVC's LIBLINEAR solves another problem: it {found}. {blame} "
+        'SVC(kernel="linear") solves this one.'
     )
 
 

@@ -7,6 +7,7 @@ from scipy import sparse
 from sklearn import svm
 from sklearn.datasets import load_breast_cancer, make_blobs
 from sklearn.model_selection import GridSearchCV
+from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
@@ -171,3 +172,36 @@ def test_a_nu_model_is_not_blamed_for_a_row_that_it_never_saw():
     model, relabelled = svm.NuSVC(tol=1e-6).fit(X, Y), Y.copy()
     relabelled[np.abs(model.decision_function(X)).argmax()] *= -1
     assert "without 1 row" in " ".join(str(sq.audit(model, X, relabelled, tol=1e-3)).split())
+
+
+@pytest.mark.parametrize(
+    ("wrapper", "pair"),
+    [(OneVsRestClassifier, ("b", "the rest")), (OneVsOneClassifier, ("a", "b"))],
+)
+@pytest.mark.parametrize(
+    ("inner", "points"),
+    [
+        (make_pipeline(StandardScaler(), svm.SVC()), pd.DataFrame(X3)),
+        (svm.SVC(kernel="precomputed"), X3 @ X3.T / 50),
+    ],
+)
+def test_each_model_of_a_wrapper_that_splits_the_classes(wrapper, pair, inner, points):
+    model = wrapper(inner).fit(points, Y3)
+    assert sq.audit(model, points, Y3).agree
+    last = model.estimators_[-1]
+    (last[-1] if hasattr(last, "steps") else last).intercept_ += 0.01
+    assert [p for p, result in sq.audit(model, points, Y3).pairs.items() if not result] == [pair]
+    with pytest.raises(sq.InvalidInputError, match="training data"):
+        sq.audit(model, points[1:], Y3)
+
+
+@pytest.mark.parametrize("wrapper", [OneVsRestClassifier, OneVsOneClassifier])
+def test_a_wrapper_of_two_classes_gives_one_comparison(wrapper):
+    assert "smo" in sq.audit(wrapper(svm.SVC()).fit(X, Y), X, Y).solutions
+
+
+@pytest.mark.filterwarnings("ignore:Liblinear failed")
+@pytest.mark.parametrize("max_iter", [1, 1000])
+def test_a_linear_svc_that_stopped_short_is_not_cleared(max_iter):
+    verdict = sq.audit(svm.LinearSVC(max_iter=max_iter).fit(X, Y), X, Y).verdict
+    assert ("stopped at max_iter" in verdict) == ("no fault" not in verdict) == (max_iter == 1)

@@ -73,7 +73,8 @@ def support_rows(
         if vectors.shape[0] and not _same(X[support], vectors):
             raise InvalidInputError(
                 f"{NOT_ITS_DATA}: its support vectors are not the rows that support_ names, so "
-                f"they were rescaled, reordered or replaced; {ADVICE}"
+                f"they were rescaled, reordered or replaced; {ADVICE}. A step whose fit_transform "
+                "differs from its transform, as TargetEncoder's does, also gives other rows"
             )
     if not np.array_equal(codes[support], class_of):
         raise InvalidInputError(

@@ -1,0 +1,58 @@
+"""Reach the classifiers inside scikit-learn's wrappers, with the data that each was given."""
+
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from .._support.arrays import Array, Indices, Mask
+from ..errors import InvalidInputError
+
+
+def final_step(model: Any, X: Any) -> tuple[Any, Any]:
+    """The classifier inside searches and Pipelines, and X as it reaches it."""
+    while True:
+        if hasattr(model, "best_estimator_"):
+            model = model.best_estimator_
+        elif hasattr(model, "cv_results_"):
+            raise InvalidInputError("the search kept no model; fit it with refit=True")
+        elif hasattr(model, "steps"):
+            try:
+                model, X = model[-1], model[:-1].transform(X) if len(model) > 1 else X
+            except ValueError as error:
+                raise InvalidInputError(f"the Pipeline cannot transform X: {error}") from error
+        else:
+            return model, X
+
+
+def splits_classes(model: Any) -> bool:
+    """It is a fitted OneVsRestClassifier or OneVsOneClassifier."""
+    from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
+
+    if getattr(model, "multilabel_", False):
+        raise InvalidInputError("the model has several labels a row; audit each of its estimators_")
+    is_fitted = hasattr(model, "classes_")
+    return is_fitted and isinstance(model, OneVsOneClassifier | OneVsRestClassifier)
+
+
+def binary_fits(
+    model: Any, X: Any, codes: Indices, weights: Array
+) -> dict[tuple[Any, Any], tuple[Any, Any, Mask, Array]]:
+    """Each model inside one that `splits_classes`, with its X, y and weights, by pair of labels."""
+    from sklearn.multiclass import OneVsRestClassifier
+    from sklearn.utils import _safe_indexing  # in scikit-learn's public API, despite its name
+
+    classes, fits = model.classes_.tolist(), {}
+    if (count := X.shape[0] if hasattr(X, "shape") else len(X)) != len(codes):
+        raise InvalidInputError(f"X has {count} rows and y {len(codes)}; pass its training data")
+    if isinstance(model, OneVsRestClassifier) and len(classes) > 2:
+        return {
+            (classes[k], "the rest"): (inner, X, codes == k, weights)
+            for k, inner in enumerate(model.estimators_)
+        }
+    for (j, k), inner in zip(combinations(range(len(classes)), 2), model.estimators_, strict=True):
+        points = _safe_indexing(X, rows := np.flatnonzero(np.isin(codes, (j, k))))
+        if getattr(model, "pairwise_indices_", None) is not None:  # X is a Gram matrix
+            points = _safe_indexing(points, rows, axis=1)
+        fits[classes[j], classes[k]] = inner, points, codes[rows] == k, weights[rows]
+    return fits
