@@ -41,8 +41,9 @@ def _asked_twice(errors: list[Value]) -> Value | None:
         [v for v in error.event.call.arguments if isinstance(v.content, int)] for error in errors
     )
     calls = [replace(e, event=e.event.call.caller) for e in errors if e.event.call.caller]
-    is_same = errors[0].event.statement is errors[1].event.statement and len(calls) == 2
-    if not (is_same and first and [v.content for v in first] == [v.content for v in second]):
+    is_same = errors[0].event.statement is errors[1].event.statement
+    is_same_row = first and [v.content for v in first] == [v.content for v in second]
+    if not (is_same and is_same_row and len({call.event for call in calls}) == 2):
         return None
 
     def is_misnamed(call: Value) -> bool:
