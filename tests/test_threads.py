@@ -26,7 +26,7 @@ import threadpoolctl
 from matplotlib.figure import Figure
 
 import svm_qp as sq
-from svm_qp.verify.grader import loading, pickling
+from svm_qp.verify.grader import calling, pickling, submission
 from tests.support import blobs
 from tests.verify.grader.solvers import plain
 
@@ -184,7 +184,8 @@ def test_submissions_are_read_from_threads(slow_parser, suffix):
     source = "class Model:\n    def fit(self, X, y):\n        return [X @ X.T, y + 1]"
     notebook = {"cells": [{"cell_type": "code", "source": source}]}
     (file := Path(f"a{suffix}")).write_text(source if suffix == ".py" else json.dumps(notebook))
-    assert set(at_depths(lambda: loading.default_name(file), 20)) == {"Model"}
+    found = at_depths(lambda: submission.find_solver(file, [file], "", calling.Attributes()), 20)
+    assert set(found) == {(file, "Model")}
 
 
 def test_numpys_files_are_read_from_threads(slow_parser):

@@ -24,6 +24,8 @@ HEADLINES_BY_FORM = {
     ("nu", Fault.EQUALITY): "the equalities Σ alpha y = 0 and Σ alpha = nu are not both kept",
 }
 
+INFEASIBLE_START = "it starts from an infeasible alpha"
+
 CIRCUMSTANCES = {
     Group.DUPLICATES: "on duplicates",
     Group.RESCALED: "when rescaled",
@@ -96,7 +98,24 @@ BY_FAULT = {
     Fault.HANG: f"{_REPEAT} If the solver is only slow, raise the time limit.",
 }
 
+_NO_BOUND = "The hard margin has no C: nothing bounds alpha above, and H may be infinite."
+
+BY_FORM = {
+    ("hard", Fault.STOPPED_EARLY): _NO_BOUND,
+    ("hard", Fault.B_OUTSIDE): _NO_BOUND,
+    ("nu", Fault.STOPPED_EARLY): (
+        "For nu, both rows of a pair are of one class, and 1/n takes C's place. The tolerance is "
+        "in units of rho, which can be far below 1, so stop at tol times rho."
+    ),
+    ("nu", Fault.B_OUTSIDE): (
+        "For nu, 1/n takes C's place, and the free rows of each class have y f = rho, not 1. b is "
+        "in alpha's scale: do not divide it by rho."
+    ),
+}
+"""Added to the other advice, which speaks of the soft margin."""
+
 BY_HINT = {
+    "predicting": "Look for a loop that does not end in predict or decision_function.",
     "unbalanced": f"{_START} {_BOTH_MOVE}",
     "dust": (
         "Some of these alphas are next to a bound but not on it, as an interior-point method "

@@ -49,10 +49,11 @@ def solve(solver: Callable[..., Any], problem: Problem, names: Attributes) -> tu
     if not inspect.isclass(solver):
         answer = solver(X, y, *parameters.values(), problem.kernel)
         lengths = (2, 3) if problem.has_rho else (2,)  # ρ follows from alpha and b
-        if isinstance(answer, tuple | list) and len(answer) in lengths and answer[1] is not None:
+        is_pair = isinstance(answer, tuple | list) and len(answer) in lengths
+        if is_pair and answer[1] is not None:
             return vet(answer[0], answer[1], problem.n), None
         text = f"It must return (alpha, b), but it returned {reprlib.repr(answer)}."
-        return {"malformed": text}, None
+        return _without_b(text, answer[0] if is_pair else None, problem.n), None
 
     build: Any = solver
     model, found = build(**parameters, kernel=problem.kernel), []
@@ -63,7 +64,7 @@ def solve(solver: Callable[..., Any], problem: Problem, names: Attributes) -> tu
         except AttributeError:
             found.append(None)
         if found[-1] is None:
-            return {"malformed": _absent(model, what, name, size)}, None
+            return _without_b(_absent(model, what, name, size), found[0], problem.n), None
     return vet(found[0], found[1], problem.n), model
 
 
@@ -148,12 +149,19 @@ def _parameters(solver: Callable[..., Any], problem: Problem) -> dict[str, float
     if problem.parameter_name:
         return {problem.parameter_name: problem.parameter}
     try:
-        names = list(inspect.signature(solver).parameters)
+        given = inspect.signature(solver).parameters
+        names, required = [*given], sum(p.default is p.empty for p in given.values())
     except ValueError:
-        names = ["C"]
+        names, required = ["C"], 0
     if inspect.isclass(solver):
         return {"C": np.inf} if "C" in names else {}
-    return {} if len(names) == 3 or "kernel" in names[2:3] else {"C": np.inf}
+    is_third_kernel = required == 3 and names[2].lower() != "c" and "kernel" not in names[3:]
+    return {} if len(names) == 3 or "kernel" in names[2:3] or is_third_kernel else {"C": np.inf}
+
+
+def _without_b(text: str, alpha: Any, n: int) -> dict[str, Any]:
+    """The reply for half an answer. Its alphas can still earn their marks."""
+    return {"malformed": text, "alpha_alone": vet(alpha, 0, n).get("alpha")}
 
 
 def _absent(model: Any, what: str, name: str, size: int) -> str:

@@ -6,6 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..steps.check import StepReport
+from ..steps.rules import Quantity
 from .faults import Fault
 from .results import Attempt
 from .suite import Group
@@ -47,6 +49,19 @@ def by_cause(attempts: Sequence[Attempt]) -> list[list[Attempt]]:
         return attempt.trial.group != Group.PLAIN, doubtful, attempt.trial.problem.n
 
     return [sorted(causes[key], key=fitness) for key in sorted(causes, key=precedence)]
+
+
+def merged(causes: list[list[Attempt]], steps: StepReport | None) -> list[list[Attempt]]:
+    """The causes, with those that follow from the leading one counted as a part of it.
+
+    An infeasible start breaks both constraints. A model that subtracts b also predicts with −b.
+    """
+    lead, *others = causes
+    effects: tuple[Fault, ...] = (Fault.PREDICTION,) if lead[0].fault == Fault.B_SIGN else ()
+    if steps is not None and steps.quantity == Quantity.START:
+        effects = Fault.BOX, Fault.EQUALITY
+    joined = [failure for cause in others if cause[0].fault in effects for failure in cause]
+    return [lead + joined, *(cause for cause in others if cause[0].fault not in effects)]
 
 
 def confined(attempts: Sequence[Attempt], example: Attempt) -> tuple[Group, ...]:

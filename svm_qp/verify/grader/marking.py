@@ -1,9 +1,8 @@
 """`grade_folder`: mark a class's submissions, with a row and a feedback file for each."""
 
-import ast
 import csv
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+import zlib
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,20 +15,26 @@ from ..._support.tables import Block, Report, Table, listing, printable
 from ...errors import InvalidInputError
 from .faults import Fault
 from .grading import Settings
-from .loading import bound_by, default_name, top_level
+from .loading import Folder
 from .results import Grade
 from .runners import SUFFIXES, PythonRunner
+from .submission import find_solver, is_visible, ready_solvers, source_files
 from .suite import Group
 
-READY_SOLVERS = (
-    *("sklearn.svm", "sklearnex", "libsvm", "svmutil", "liblinear", "thundersvm", "cv2.ml"),
-    *("cvxopt", "cvxpy", "osqp", "quadprog", "qpsolvers", "clarabel", "scs", "ecos", "highspy"),
-    *("gurobipy", "mosek", "cplex", "scipy.optimize", "sklearn.linear_model.SGDClassifier"),
-    *(f"svm_qp.{name}" for name in ("smo", "qp", "estimators", "SVC", "NuSVC", "compare")),
-    *(f"svm_qp.{name}" for name in ("solve_smo", "solve_dual", "solve_primal", "solve_path")),
-)
+PROPERTIES = {
+    "feasible": None,
+    "alphas_optimal": Group.PLAIN,
+    "b_right": None,
+    "duplicates": Group.DUPLICATES,
+    "rescaled": Group.RESCALED,
+    "kernels": Group.KERNEL,
+}
+"""Each property, and the group of problems on which it asks for optimal alphas."""
 
-PROPERTIES = "feasible", "alphas_optimal", "b_right", "duplicates", "rescaled", "kernels"
+PACKED = ".zip", ".tar", ".tgz", ".rar", ".7z"
+
+LONGEST_NAME = 200
+"""Bytes of a submission's name that its feedback file keeps. File systems allow 255."""
 
 _INFEASIBLE = Fault.BOX, Fault.EQUALITY, Fault.SIGNED_ALPHA, Fault.SCALE
 
@@ -43,18 +48,21 @@ class Mark:
         grade: its grade, or None if it could not be graded.
         error: why it could not.
         ready_solvers: those that it imports. They do not change the mark.
+        solver: the file and the name that were graded.
     """
 
     submission: str
     grade: Grade | None
     error: str
     ready_solvers: tuple[str, ...]
+    solver: str = ""
 
-    def row(self, linear_only: bool) -> dict[str, Any]:
-        """Its line of the spreadsheet. Each property is a percentage, and the mark their mean."""
+    def row(self, groups: set[Group]) -> dict[str, Any]:
+        """Its line of the spreadsheet: a percentage for each property that these groups test."""
         grade = self.grade
         shares = {} if grade is None else _shares(grade)
-        marks = {name: shares.get(name, 0.0) for name in PROPERTIES[: 5 if linear_only else 6]}
+        tested = (name for name, group in PROPERTIES.items() if group is None or group in groups)
+        marks = {name: shares.get(name, 0.0) for name in tested}
         location = None if grade is None else grade.location
         return {
             "submission": self.submission,
@@ -66,6 +74,7 @@ class Mark:
             "fault": "not_graded" if grade is None else grade.fault or "",
             "line": location.line if location else "",
             "diagnosis": self.error if grade is None else _summary(grade),
+            "solver": self.solver,
         }
 
 
@@ -90,7 +99,7 @@ class Marks(Report):
         passed = sum(row["passed"] for row in self.rows)
         text = f"{passed} of {len(rows)} passed."
         if self.ignored:
-            text += f" These are not Python files or notebooks: {listing(self.ignored)}."
+            text += f" These are no submissions: {listing(self.ignored)}."
         return [Table([name.replace("_", " ") for name in header], rows, text_columns=3), text]
 
 
@@ -109,7 +118,7 @@ def grade_folder(
     Args:
         folder: holds a module, a notebook or a folder of them for each student.
         csv: where to write a row for each, whatever went wrong with it.
-        name: the function or class. By default ``solve``, or a file's one class with a ``fit``.
+        name: the function or class. By default ``solve``, or else a class with a ``fit``.
         feedback: the folder for each one's report. By default it is beside ``csv``.
         jobs: how many to grade at once. By default, one for each core.
         progress: gets the number done and the number in all.
@@ -131,11 +140,9 @@ def grade_folder(
     outputs = [Path(path).resolve() for path in (csv, feedback) if path]
     if not folder.is_dir():
         raise InvalidInputError(f"there is no folder {folder}")
-    entries = [path for path in sorted(folder.iterdir()) if _is_visible(path.name)]
+    entries = [path for path in sorted(folder.iterdir()) if is_visible(path.name)]
     entries = [path for path in entries if path.resolve() not in outputs]
-    if not (
-        found := [path for path in entries if path.is_dir() or path.suffix.lower() in SUFFIXES]
-    ):
+    if not (found := [*filter(_is_submission, entries)]):
         raise InvalidInputError(f"{folder} holds no .py file, notebook or folder")
     if feedback:
         try:
@@ -150,37 +157,49 @@ def grade_folder(
     for mark, text in parallel(joblib.delayed(_mark)(path, name or "", settings) for path in found):
         marks.append(mark)
         if feedback:
-            with replacing(Path(feedback, f"{mark.submission.rstrip('/')}.txt")) as scratch:
+            with replacing(Path(feedback, _feedback_name(mark.submission))) as scratch:
                 scratch.write_text(f"{text}\n", "utf-8", "backslashreplace")
         progress(len(marks), len(found))
 
     marks.sort(key=lambda mark: mark.submission)
-    rows = tuple(mark.row(settings.linear_only) for mark in marks)
+    rows = tuple(mark.row({trial.group for trial in settings.trials}) for mark in marks)
     if csv is not None:
         _write(rows, csv)
     return Marks(tuple(marks), rows, tuple(path.name for path in entries if path not in found))
 
 
+def _is_submission(path: Path) -> bool:
+    """An archive or a "smo.py.txt" is somebody's work too. An earlier run's feedback is not."""
+    if path.is_dir():
+        return not path.name.endswith("-feedback") or bool(source_files(path))
+    is_work = any(suffix.lower() in SUFFIXES + PACKED for suffix in path.suffixes)
+    return is_work and path.name != "__init__.py"
+
+
+def _feedback_name(submission: str) -> str:
+    name = submission.rstrip("/")
+    if len(whole := name.encode(errors="replace")) > LONGEST_NAME:
+        name = f"{whole[:LONGEST_NAME].decode(errors='ignore')}-{zlib.crc32(whole):x}"
+    return f"{name}.txt"
+
+
 def _mark(path: Path, name: str, settings: Settings) -> tuple[Mark, str]:
     """A submission's mark and its feedback. Nothing that it does may cost the others theirs."""
-    files, grade, error = [path], None, ""
-    if path.is_dir():
-        files = [f for f in sorted(path.rglob("*")) if f.suffix.lower() in SUFFIXES and f.is_file()]
-        files = [f for f in files if all(map(_is_visible, f.relative_to(path).parts))]
+    files, grade, error, solver = source_files(path), None, "", ""
     try:
         if not files:
-            raise InvalidInputError("the folder holds no .py file or notebook")
-        file = max(files, key=lambda file: _defines(file, name))
-        with suppress(Exception):  # the grade will say what is wrong with the file
-            name = name or (default_name(file) if _defines(file, "") else "")
-        runner = PythonRunner((file, name), settings.tol, settings.names, not path.is_dir())
+            raise InvalidInputError("it holds no .py file or notebook; unpack or rename any")
+        file, name = find_solver(path, files, name, settings.names)
+        solver = f"{file.relative_to(path.parent)}:{name or 'solve'}"
+        folder = Folder.STUDENTS if path.is_dir() else Folder.SHARED
+        runner = PythonRunner((file, name), settings.tol, settings.names, folder)
         text = repr(grade := settings.grade(runner))
     except Exception as failure:
         text = "NOT GRADED: " + (error := printable(str(failure)))
-    ready = tuple(sorted({solver for file in files for solver in _ready_solvers(file)}))
+    ready = tuple(sorted({each for file in files for each in ready_solvers(file, name or "solve")}))
     if ready:
         text += f"\n\nIt imports a ready solver: {', '.join(ready)}."
-    return Mark(path.name + "/" * path.is_dir(), grade, error, ready), text
+    return Mark(path.name + "/" * path.is_dir(), grade, error, ready, solver), text
 
 
 def _shares(grade: Grade) -> dict[str, float]:
@@ -195,10 +214,9 @@ def _shares(grade: Grade) -> dict[str, float]:
         and a.fault not in _INFEASIBLE
         and (a.fault != Fault.NAN or (a.finding and a.finding.optimal))
     ]  # fmt: skip
-    by_group = {group: optimal.count(group) / max(groups.count(group), 1) for group in Group}
-    shares = len(feasible) / grade.total, by_group[Group.PLAIN], grade.solved / grade.total
-    others = (by_group[group] for group in (Group.DUPLICATES, Group.RESCALED, Group.KERNEL))
-    return dict(zip(PROPERTIES, (*shares, *others), strict=True))
+    shares = {"feasible": len(feasible) / grade.total, "b_right": grade.solved / grade.total}
+    by_group = ((name, group) for name, group in PROPERTIES.items() if group in groups)
+    return shares | {name: optimal.count(group) / groups.count(group) for name, group in by_group}
 
 
 def _summary(grade: Grade) -> str:
@@ -206,41 +224,6 @@ def _summary(grade: Grade) -> str:
         lines = [line for line in grade.finding.evidence.split("\n\n")[0].splitlines() if line]
         return f"{grade.diagnosis} {lines[-1][:300]}"
     return grade.diagnosis or ""
-
-
-def _is_visible(name: str) -> bool:
-    return not name.startswith((".", "__"))
-
-
-def _statements(file: Path) -> list[ast.stmt]:
-    try:
-        return [node for _, node in top_level(file)]
-    except Exception:  # it is not Python, and its grade says so
-        return []
-
-
-def _defines(file: Path, name: str) -> bool:
-    bound = {key for node in _statements(file) for key in bound_by(node)}
-    return bool(bound) and (name or default_name(file)) in bound
-
-
-def _ready_solvers(file: Path) -> Iterator[str]:
-    """Those of `READY_SOLVERS` that the source imports or names, under any alias."""
-    nodes = [node for statement in _statements(file) for node in ast.walk(statement)]
-    aliases: dict[str, str] = {}
-    used = []
-    for node in nodes:
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
-            used += [prefix + alias.name for alias in node.names]
-            aliases |= {alias.asname or alias.name: prefix + alias.name for alias in node.names}
-        elif isinstance(node, ast.Call) and "import" in ast.unparse(node.func):
-            used += [str(arg.value) for arg in node.args if isinstance(arg, ast.Constant)]
-    for node in nodes:
-        if isinstance(node, ast.Attribute):
-            first, _, rest = ast.unparse(node).partition(".")
-            used += [f"{aliases[first]}.{rest}"] if first in aliases else []
-    return (ready for ready in READY_SOLVERS if any(f"{u}.".startswith(f"{ready}.") for u in used))
 
 
 def _write(rows: Sequence[dict[str, Any]], path: str | Path) -> None:

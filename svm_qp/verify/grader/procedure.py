@@ -1,5 +1,6 @@
 """One grading: run the suite, shrink the leading failure, rerun it, and locate it."""
 
+import math
 import shlex
 import time
 from collections import Counter
@@ -9,7 +10,7 @@ from typing import Any
 
 from ..._support.arrays import Array
 from ...errors import SVMError
-from .causes import by_cause, confined, settle_sign_of_b
+from .causes import by_cause, confined, merged, settle_sign_of_b
 from .diagnosis import diagnose
 from .faults import Fault, Symptom
 from .results import Attempt, Cause, Counterexample, Grade
@@ -102,13 +103,18 @@ class Procedure:
             printed=reply.printed,
             location=location,
             steps=steps,
-            causes=tuple(self._cause(failures) for failures in causes),
+            causes=tuple(self._cause(failures) for failures in merged(causes, steps)),
         )
 
     def _attempt(self, trial: Trial, seconds: float, rerun: int = 0) -> Attempt:
         reply = self.runner.ask(trial.problem, seconds, self.seed + rerun)
-        if reply.alpha is None or reply.b is None:
+        if reply.alpha is None:
             return Attempt(trial, reply, reply.finding)
+        if reply.b is None:  # only optimal alphas are kept
+            alone = diagnose(trial.problem, reply.alpha, math.nan, self.tol)
+            assert alone is not None and reply.finding is not None
+            finding = replace(reply.finding, optimal=alone.optimal)
+            return Attempt(trial, reply if alone.optimal else replace(reply, alpha=None), finding)
         symptom = diagnose(trial.problem, reply.alpha, reply.b, self.tol)
         return Attempt(trial, reply, symptom or reply.finding)
 

@@ -14,7 +14,16 @@ from ..._support.tables import Block, Report, Table, cell, listing, printable
 from ...problems import Problem
 from ...solution.result import Solution
 from ..steps.check import ROUNDED, StepReport
-from .advice import BY_FAULT, BY_GROUP, BY_HINT, BY_QUANTITY, CIRCUMSTANCES, headline
+from .advice import (
+    BY_FAULT,
+    BY_FORM,
+    BY_GROUP,
+    BY_HINT,
+    BY_QUANTITY,
+    CIRCUMSTANCES,
+    INFEASIBLE_START,
+    headline,
+)
 from .faults import Fault, Symptom
 from .location import Location
 from .runners import Reply, describe
@@ -191,7 +200,7 @@ class Grade(Stored, Report):
             return None
         text = headline(self.fault, self.form, self.only)
         if self.steps is not None and self.steps.quantity == "start":
-            text = "it starts from an infeasible alpha"
+            text = INFEASIBLE_START
         return f"{text[0].upper()}{text[1:]}."
 
     @property
@@ -200,6 +209,7 @@ class Grade(Stored, Report):
         if self.finding is None or self.counterexample is None:
             return None
         advice = [BY_GROUP[group] for group in self.only] or [self._specific_advice(self.finding)]
+        advice.append(BY_FORM.get((self.form, self.finding.fault), ""))
         solved = {outcome.trial.name for outcome in self.outcomes if not outcome.fault}
         by_scale = [o.trial.name for o in self.outcomes if o.fault and o.trial.twin in solved]
         if len(by_scale) > 1 and Group.RESCALED not in self.only:  # one could be chance
@@ -312,6 +322,9 @@ class Grade(Stored, Report):
 
     def _title(self, cause: Cause) -> str:
         when = f" ({CIRCUMSTANCES[cause.group]})" if cause.group in CIRCUMSTANCES else ""
+        is_start = self.steps is not None and self.steps.quantity == "start"
+        if is_start and cause is self.causes[0]:
+            return INFEASIBLE_START + when
         return headline(cause.finding.fault, self.form) + when
 
     def _causes(self) -> Table:

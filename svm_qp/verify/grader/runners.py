@@ -26,6 +26,7 @@ from ..steps.rules import Quantity
 from . import worker
 from .calling import Attributes, vet
 from .faults import Fault, Symptom
+from .loading import Folder
 from .location import Location
 from .pickling import notebook_cells, pickled
 from .process import Output, Process
@@ -111,7 +112,7 @@ class PythonRunner(Runner):
         solver: Callable[..., Any] | tuple[str | Path, str],
         tol: float,
         names: Attributes,
-        shares_folder: bool = False,
+        folder: Folder = Folder.USERS,
     ) -> None:
         self._tol, self._names = tol, names
         self._opaque = False  # it has no source to trace, or ends its process
@@ -126,7 +127,7 @@ class PythonRunner(Runner):
         else:
             self.name = f"{solver[0]}:{solver[1] or 'solve'}"
             self.arguments = [self.name]
-            self._source = ("file", str(solver[0]), solver[1], shares_folder)
+            self._source = ("file", str(solver[0]), solver[1], folder)
 
     def ask(self, problem: Problem, seconds: float, seed: int) -> Reply:
         if failure := self._start(seconds):
@@ -247,10 +248,11 @@ def _reply(fields: dict[str, Any], printed: str, seconds: float) -> Reply:
     elif "malformed" in fields:
         finding = Symptom(Fault.SHAPE, fields["malformed"])
     elif "late" in fields:
-        finding = _late(fields["late"])
+        finding = _late(fields["late"], fields.get("predicting", False))
     elif fields.get("mispredicts"):
         finding = Symptom(Fault.PREDICTION, fields["mispredicts"], optimal=True)
-    alpha = np.array(fields["alpha"]) if "alpha" in fields else None
+    given = fields.get("alpha") or fields.get("alpha_alone")
+    alpha = np.array(given) if given else None
     return Reply(alpha, fields.get("b"), finding, printed, seconds)
 
 
@@ -268,7 +270,10 @@ def _silence(output: Output, seconds: float) -> Symptom:
     return Symptom(Fault.CRASH, f"Its process ended with exit status {output.status}.")
 
 
-def _late(seconds: float) -> Symptom:
+def _late(seconds: float, predicting: bool = False) -> Symptom:
+    if predicting:
+        text = f"Its fit ended, but it gave no predictions within {seconds:.3g} s."
+        return Symptom(Fault.HANG, text, hint="predicting")
     return Symptom(Fault.HANG, f"It gave no answer within {seconds:.3g} s.")
 
 

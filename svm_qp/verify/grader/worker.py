@@ -21,7 +21,7 @@ import numpy as np
 
 from ...errors import InvalidInputError
 from ...problems import Problem
-from . import calling
+from . import calling, notebook
 from .faults import LEEWAY, Fault, Symptom
 from .loading import from_file
 from .location import Location
@@ -105,7 +105,10 @@ def _load(kind: str, *details: Any) -> tuple[Callable[..., Any] | None, dict[str
     global loading
     loading = True
     try:
-        solver = from_file(*details) if kind == "file" else _from_pickle(*details)
+        if kind == "file":
+            solver = from_file(details[0], details[1] or "solve", details[2])
+        else:
+            solver = _from_pickle(*details)
     except BaseException as error:
         if kind == "file":
             return None, {"error": _traceback(error)}
@@ -114,7 +117,7 @@ def _load(kind: str, *details: Any) -> tuple[Callable[..., Any] | None, dict[str
         loading = False
     if not callable(solver):
         wanted = f"function named {details[1] or 'solve'}, nor " + (
-            "a class of that name" if details[1] else "one class with a fit method"
+            "a class of that name" if details[1] else "a class with a fitting method"
         )
         return None, {"refused": f"{details[0]} defines no {wanted}"}
     return solver, {}
@@ -148,12 +151,13 @@ def _call(
         finally:
             signal.setitimer(signal.ITIMER_REAL, 0)
     except CutOff:
-        return {"late": seconds}
+        return {"late": seconds, "predicting": "alpha" in reply}
     except BaseException as error:
         text = _traceback(error)
         if "alpha" in reply:
             return reply | {"mispredicts": f"It raised an exception on new points.\n{text}"}
-        if _users_frames(error) is None or isinstance(error, InvalidInputError):
+        is_miscalled = isinstance(error, InvalidInputError) or "is not callable" in str(error)
+        if _users_frames(error) is None or is_miscalled:
             text += f"\n\n{calling.convention(solver, problem, request.names)}"
         return {"error": text}
     return reply
@@ -218,4 +222,8 @@ def _users_frames(error: BaseException) -> Any:
 def _traceback(error: BaseException) -> str:
     """The traceback, from the first frame that is the user's."""
     frames = None if isinstance(error, SyntaxError) else _users_frames(error)
-    return "".join(traceback.format_exception(type(error), error, frames))[-20_000:].rstrip()
+    text = "".join(traceback.format_exception(type(error), error, frames))[-20_000:].rstrip()
+    if isinstance(error, NameError) and (cause := notebook.unset.pop(error.name or "", None)):
+        text += f"\n\nThe statement that sets {error.name} had failed:\n{_traceback(cause)}"
+        notebook.unset[error.name or ""] = cause
+    return text

@@ -63,9 +63,39 @@ def test_the_other_forms_have_problems_that_pair_steps_solve(form):
         assert diagnose(trial.problem, 0.9 * found.alpha, found.b, 1e-3), trial.name
 
 
-def test_a_hard_margin_solver_needs_no_C():
-    solve = function(edited(("C, kernel, tol=1e-3", "kernel, tol=1e-3, C=np.inf")))
-    assert sq.grade(solve, form="hard").passed
+@pytest.mark.parametrize("name", ["kernel", "k"])
+def test_a_hard_margin_solver_needs_no_C(name):
+    edits = ("C, kernel, tol=1e-3", f"{name}, tol=1e-3, C=np.inf"), ("kernel(X", f"{name}(X")
+    assert sq.grade(function(edited(*edits)), form="hard").passed
+
+
+def test_a_hard_margin_solver_that_caps_alpha_is_told_that_there_is_no_C():
+    solve = function(edited(("C, kernel, tol=1e-3", "kernel, tol=1e-3, C=0.1")))
+    assert "has no C" in sq.grade(solve, form="hard", problem="two-points", edit_time=0).advice
+
+
+def test_a_solver_that_takes_its_arguments_in_another_order_is_shown_the_call():
+    grade = sq.grade(function(edited(("C, kernel", "kernel, C"))), problem="two-points")
+    assert "The call is solve(X, y, C, kernel)" in grade.finding.evidence
+
+
+def test_a_hang_in_predict_is_not_blamed_on_the_fit(tmp_path):
+    text = edited(
+        ("        return 1 if", "        while True: pass\n        return 1 if"), text=PLATT
+    )
+    grade = grade_class(tmp_path, text, time_limit=1, shrink_time=0, edit_time=0)
+    assert "Its fit ended" in grade.finding.evidence and "in predict" in grade.advice
+
+
+def test_a_class_that_subtracts_b_throughout_has_one_cause(tmp_path):
+    edits = (
+        ("self.finish()", "self.finish(); self.b *= -1"),
+        ("self.y) + self.b", "self.y) - self.b"),
+    )
+    (file := tmp_path / "svm.py").write_text(edited(*edits, text=PLATT))
+    grade = sq.grade(f"{file}:SVM", shrink_time=0, edit_time=0)
+    assert "prediction" in {outcome.fault for outcome in grade.outcomes}
+    assert [cause.finding.fault for cause in grade.causes] == ["b_sign"]
 
 
 def test_libsvms_scale_for_nu_is_named():

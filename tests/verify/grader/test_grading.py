@@ -109,6 +109,15 @@ def test_an_infeasible_start_is_not_told_to_clip():
     assert "feasible alpha" in grade.advice and "Clip" not in grade.advice
 
 
+def test_an_infeasible_start_is_one_cause(tmp_path):
+    (file := tmp_path / "smo.py").write_text(
+        edited(("np.zeros(len(y))", "np.ones(len(y))"), CAPPED)
+    )
+    grade = sq.grade(f"{file}:solve", linear_only=True, shrink_time=0, edit_time=0)
+    assert {"box", "equality"} <= {outcome.fault for outcome in grade.outcomes}
+    assert not {"box", "equality"} & {cause.finding.fault for cause in grade.causes[1:]}
+
+
 def test_a_minus_b_that_falls_in_a_wide_interval_is_no_wrong_sign():
     solve = function(edited((RETURN, "return alpha, -0.2")))  # b may be from 0 to 0.25
     assert sq.grade(solve, problem="five-points-small-C", shrink_time=0).fault == "b_outside"

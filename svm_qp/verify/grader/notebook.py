@@ -1,0 +1,145 @@
+"""Read a notebook file's cells as Python, and run the statements that a name depends on."""
+
+import __future__
+
+import ast
+import dis
+import json
+import linecache
+import re
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from types import CodeType, ModuleType
+
+from ..._support.locks import PARSER_LOCK
+from .location import CELL
+
+ALWAYS = "*"
+"""Stands for the names that a star import sets, or that a change to ``sys.path`` may reach."""
+
+MUTATORS = "append", "extend", "insert", "update", "add", "setdefault"
+
+_RUN = re.compile(r"^([ \t]*)%run +(\w+)(\.py)?\s*$")
+_IPYTHON = re.compile(r"^([ \t]*)((\w[\w, ]*= *)?[%!?].*|[\w.*]+\?\??\s*|(pip|conda|ls|cd) .*)$")
+_DEFINED = re.compile(r"(?m)^(?:def|class) +(\w+)|^(\w+) *=(?!=)|^(?:from|import) .*?(\w+) *$")
+
+unset: dict[str, Exception] = {}
+"""In the child, the error of each statement that failed to set a name."""
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A statement and the names that it sets. A cell that does not parse has only its error."""
+
+    node: ast.stmt | None
+    bound: set[str]
+    code: CodeType | SyntaxError
+
+
+def is_notebook(file: Path) -> bool:
+    """By its suffix, in either case."""
+    return file.suffix.lower() == ".ipynb"
+
+
+def parse(source: str | bytes, name: str) -> list[ast.stmt]:
+    """The statements at the top level."""
+    with PARSER_LOCK:
+        return ast.parse(source, name).body
+
+
+def bound_by(node: ast.AST) -> set[str]:
+    """The global names that a statement sets or alters."""
+    match node:
+        case ast.FunctionDef(name) | ast.ClassDef(name):
+            return {name}
+        case ast.alias(name, asname):
+            return {asname or name.partition(".")[0]}
+        case ast.Expr(ast.Call(ast.Attribute(owner, method))) if method in MUTATORS:
+            return {ALWAYS} if ast.unparse(owner) == "sys.path" else _root(owner)
+    if isinstance(getattr(node, "ctx", None), ast.Store) and (names := _root(node)):
+        return names
+    return set().union(*map(bound_by, ast.iter_child_nodes(node)))
+
+
+def pieces(file: Path) -> Iterator[Piece]:
+    """Each statement of the notebook's code cells, in order."""
+    flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+    for number, cell in enumerate(json.loads(file.read_bytes())["cells"], 1):
+        if cell["cell_type"] != "code":
+            continue
+        name, text, found = f"{file}{CELL}{number}", _python("".join(cell["source"])), []
+        linecache.cache[name] = len(text), None, text.splitlines(True), name
+        try:
+            for node in parse(text, name):
+                if getattr(node, "module", None) == "__future__":
+                    flags |= __future__.annotations.compiler_flag
+                with PARSER_LOCK:
+                    code = compile(ast.Module([node], []), name, "exec", flags)
+                found.append(Piece(node, bound_by(node), code))
+        except SyntaxError as error:
+            found = [Piece(None, {"".join(names) for names in _DEFINED.findall(text)}, error)]
+        yield from found
+
+
+def needed_for(name: str, file: Path) -> list[Piece]:
+    """The statements that a name depends on: not the plots, nor the loading of data."""
+    everything, needed, found = [*pieces(file)], set[str](), {name, ALWAYS}
+    while not found <= needed:
+        needed |= found
+        found = {read for p in everything if p.bound & needed for read in _globals(p.code)}
+    return [piece for piece in everything if piece.bound & needed]
+
+
+def run(file: Path, name: str) -> ModuleType:
+    """Run what ``name`` needs. As in Jupyter, a statement that fails does not stop later ones.
+
+    But where a function's last version does not parse, an earlier one does not stand in for it.
+    """
+    module = sys.modules.setdefault("__notebook__", ModuleType("__notebook__"))
+    for piece in needed_for(name, file):
+        try:
+            if isinstance(piece.code, SyntaxError):
+                raise piece.code
+            exec(piece.code, vars(module))
+            for key in piece.bound:
+                unset.pop(key, None)
+        except Exception as error:
+            unset.update(dict.fromkeys(piece.bound, error))
+    for key, failure in unset.items():
+        has_earlier = getattr(vars(module).get(key), "__module__", None) == module.__name__
+        if key == name or (has_earlier and isinstance(failure, SyntaxError)):
+            raise failure
+    if unset and not hasattr(module, name):
+        raise next(iter(unset.values()))
+    return module
+
+
+def _root(node: ast.AST) -> set[str]:
+    while isinstance(node, ast.Attribute | ast.Subscript):
+        node = node.value
+    return {node.id} if isinstance(node, ast.Name) else set()
+
+
+def _globals(code: CodeType | SyntaxError) -> Iterator[str]:
+    if isinstance(code, CodeType):
+        reads = ("LOAD_GLOBAL", "LOAD_NAME")
+        yield from (op.argval for op in dis.get_instructions(code) if op.opname in reads)
+        for inner in code.co_consts:
+            yield from _globals(inner)
+
+
+def _python(cell: str) -> str:
+    """The cell without IPython's own lines. Only a line that Python rejects is taken for one."""
+    indent = re.findall(r"(?m)^([ \t]*)\S", cell)[:1] or [""]
+    lines = [line.removeprefix(indent[0]) for line in cell.split("\n")]
+    while True:
+        try:
+            parse(text := "\n".join(lines), "<cell>")
+            return text
+        except SyntaxError as error:
+            line = lines[row := min(error.lineno or 1, len(lines)) - 1]
+            lines[row] = _IPYTHON.sub(r"\1pass  # \2", _RUN.sub(r"\1from \2 import *", line))
+            if lines[row] == line:
+                return text

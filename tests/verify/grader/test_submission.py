@@ -1,0 +1,121 @@
+"""Which of a student's files and names is graded, and how a notebook's cells are read."""
+
+import json
+
+import pytest
+
+import svm_qp as sq
+from tests.verify.grader.faulty import FAULTY, PLATT, RIGHT
+
+FLIPPED = FAULTY["threshold for b"].text
+TEMPLATE = "def solve(X, y, C, kernel):\n    'Write me.'\n    raise NotImplementedError"
+SCALER = "class Scaler:\n    def fit(self, X):\n        self.mean = X.mean()"
+SUBCLASS = "class Mine(SVM):\n    def finish(self):\n        self.b = -self.b"
+GIVES_UP = "import inner\ndef solve(*a):\n    return inner.solve(*a)\n    raise RuntimeError"
+QUICKLY = {"problem": "two-points", "shrink_time": 0, "edit_time": 0}
+
+
+def notebook(*cells):
+    return json.dumps({"cells": [{"cell_type": "code", "source": cell} for cell in cells]})
+
+
+@pytest.fixture
+def marked(tmp_path):
+    def marked(files, **options):
+        for name, text in files.items():
+            (file := tmp_path / "class" / name).parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(text)
+        return sq.grade_folder(tmp_path / "class", tmp_path / "m.csv", **QUICKLY | options).rows
+
+    return marked
+
+
+@pytest.mark.parametrize(
+    ("files", "solver", "fault"),
+    [
+        ({"backup/smo.py": RIGHT, "smo.py": FLIPPED}, "smo.py:solve", "b_sign"),
+        ({"a.py": TEMPLATE, "main.py": "from smo import solve", "smo.py": RIGHT}, "smo.py", ""),
+        ({"a.py": TEMPLATE, "b.py": GIVES_UP, "inner/__init__.py": RIGHT}, "b.py:solve", ""),
+        ({"a.py": SCALER, "env/site-packages/x.py": RIGHT, "b.py": PLATT}, "b.py:SVM", ""),
+        ({"a.py": "x = 1", "smo.py": "def solve(:"}, "smo.py:solve", "crash"),
+        ({"a.py": f"{PLATT}\n{SUBCLASS}"}, "a.py:Mine", "b_sign"),
+        ({"a.py": f"{PLATT}\nfrom numpy.linalg import solve"}, "a.py:SVM", ""),
+        ({"a.py": f"open('data.csv').close()\n{RIGHT}", "data.csv": ""}, "a.py", ""),
+        ({"p/a.py": f"from . import b\nimport p.b\n{RIGHT}", "p/b.py": ""}, "p/a.py", ""),
+        ({"A.IPYNB": notebook("%run helpers.py"), "helpers.py": RIGHT}, "helpers.py", ""),
+    ],
+)
+def test_the_students_own_solver_is_graded_and_named(marked, files, solver, fault):
+    (row,) = marked({f"ann/{name}": text for name, text in files.items()})
+    assert row["solver"].startswith(f"ann/{solver}") and row["fault"] == fault
+
+
+def test_two_solvers_that_tie_are_named_and_neither_is_graded(marked):
+    (row,) = marked({"ann/old.py": RIGHT, "ann/smo.py": FLIPPED})
+    assert row["fault"] == "not_graded" and "old.py:solve, smo.py:solve" in row["diagnosis"]
+
+
+def test_the_search_for_a_class_goes_by_the_name_of_its_fitting_method(marked):
+    (row,) = marked({"a.py": PLATT.replace("def fit", "def train")}, fit="train")
+    assert row["mark"] == 100 and "duplicates" not in row
+
+
+def test_everybody_gets_a_row_but_old_feedback_does_not(marked, tmp_path):
+    names = ["__ann__.py", "kim.zip", f"{'x' * 250}.py", f"{'x' * 251}.py", "z.py.txt"]
+    rows = marked(dict.fromkeys([*names, "old-feedback/a.py.txt", "__init__.py", "a.md"], ""))
+    assert [row["submission"] for row in rows] == names
+    assert len([*(tmp_path / "m-feedback").iterdir()]) == len(names)
+
+
+def test_right_alphas_without_a_b_earn_their_marks(marked):
+    files = {"a.py": RIGHT.replace("alpha, b\n", "alpha, None\n")}
+    right, wrong = marked(files | {"b.py": RIGHT.replace("alpha, b\n", "-alpha, None\n")})
+    assert (right["feasible"], right["alphas_optimal"], right["b_right"]) == (100, 100, 0)
+    assert wrong["mark"] == 0 and right["fault"] == wrong["fault"] == "shape"
+
+
+def test_a_ready_solver_is_flagged_behind_a_star_but_not_in_a_lectures_cell(marked):
+    lecture = notebook("import svm_qp as sq", "sq.solve_dual(problem)", RIGHT)
+    rows = marked({"a.IPYNB": lecture, "b.py": "from sklearn import *\nsolve = svm.SVC"})
+    assert [row["ready_solver"] for row in rows] == ["", "sklearn.svm"] and rows[0]["passed"]
+
+
+@pytest.fixture
+def graded(tmp_path):
+    def graded(*cells):
+        (file := tmp_path / "work.ipynb").write_text(notebook(*cells))
+        return sq.grade(f"{file}:solve", **QUICKLY)
+
+    return graded
+
+
+@pytest.mark.parametrize(
+    "line", ["np.where?", "files = !ls", "t = %timeit -o 1", "!echo (", "%time 1\nx = (1\n!= 2)"]
+)
+def test_a_cell_with_ipythons_own_lines_is_not_dropped(graded, line):
+    assert graded(RIGHT, f"{line}\n{FLIPPED}").fault == "b_sign"
+
+
+def test_a_last_version_that_does_not_parse_is_not_replaced_by_an_earlier_one(graded):
+    wrapper = "def solve(*arguments): return smo(*arguments)"
+    for cells in [RIGHT, "def solve(:"], [RIGHT.replace("solve", "smo"), "def smo(:", wrapper]:
+        assert "SyntaxError" in graded(*cells).finding.evidence
+    assert graded("def solve(:", RIGHT, "import numpy as np\n(").passed
+
+
+def test_a_name_that_a_cell_failed_to_set_leads_to_that_cell(graded):
+    evidence = graded("from absent import smo", "def solve(*a): return smo(*a)").finding.evidence
+    assert "No module named 'absent'" in evidence
+
+
+def test_a_notebook_keeps_the_statements_that_alter_what_its_solver_needs(graded, tmp_path):
+    (tmp_path / "src").mkdir()
+    (tmp_path / "src/core.py").write_text(RIGHT)
+    (tmp_path / "names.py").write_text("KEY = 'smo'")
+    assert graded(
+        "from __future__ import annotations",
+        " import sys\n sys.path.append('src')",
+        "%run names.py",
+        "import core\nsolvers = {}\nsolvers.update(smo=core.solve)",
+        "def solve(*arguments: Absent): return solvers[KEY](*arguments)",
+    ).passed
