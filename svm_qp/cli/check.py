@@ -60,6 +60,8 @@ def check(
             notes.append("No b was given (--b), so the one that alpha implies is judged.")
         dataset = source.load(options.kind)
         theirs = saved.on(options.build(dataset), CHECK_TOL if tol is None else tol)
+        if saved.b is None and saved.rho is not None and not theirs.problem.has_rho:
+            notes.append("Its rho is not judged: only nu has one here. LIBSVM's rho is -b.")
     elif b is not None or rho is not None:
         raise InvalidInputError(f"{answer} holds its own b, so leave out --b and --rho")
     else:

@@ -37,9 +37,6 @@ class SavedAnswer:
 
     def on(self, problem: Problem, tol: float) -> Answer:
         """The answer to this problem."""
-        stands_for_b = self.support is not None or (self.b is None and self.rho != 1)
-        if self.rho is not None and stands_for_b and not problem.has_rho:
-            raise InvalidInputError("only nu has a rho here; LIBSVM's rho is -b, so give b instead")
         if self.support is None:
             return as_answer(problem, self.alpha, self.b, self.rho, tol=tol)
         count = len(self.support)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .._support.arrays import Array, Indices, Mask
+from .._support.arrays import Array, Indices, Mask, as_matrix
 from ..errors import InvalidInputError
 
 
@@ -40,7 +40,7 @@ def binary_fits(
 ) -> dict[tuple[Any, Any], tuple[Any, Any, Mask, Array]]:
     """Each model inside one that `splits_classes`, with its X, y and weights, by pair of labels."""
     from sklearn.multiclass import OneVsRestClassifier
-    from sklearn.utils import _safe_indexing  # in scikit-learn's public API, despite its name
+    from sklearn.utils import _safe_indexing, indexable  # both in its public API
 
     classes, fits = model.classes_.tolist(), {}
     if (count := X.shape[0] if hasattr(X, "shape") else len(X)) != len(codes):
@@ -51,8 +51,8 @@ def binary_fits(
             for k, inner in enumerate(model.estimators_)
         }
     for (j, k), inner in zip(combinations(range(len(classes)), 2), model.estimators_, strict=True):
-        points = _safe_indexing(X, rows := np.flatnonzero(np.isin(codes, (j, k))))
+        points = _safe_indexing(*indexable(X), rows := np.flatnonzero(np.isin(codes, (j, k))))
         if getattr(model, "pairwise_indices_", None) is not None:  # X is a Gram matrix
-            points = _safe_indexing(points, rows, axis=1)
+            points = as_matrix(points)[:, rows]
         fits[classes[j], classes[k]] = inner, points, codes[rows] == k, weights[rows]
     return fits

@@ -196,8 +196,12 @@ def test_each_model_of_a_wrapper_that_splits_the_classes(wrapper, pair, inner, p
 
 
 @pytest.mark.parametrize("wrapper", [OneVsRestClassifier, OneVsOneClassifier])
-def test_a_wrapper_of_two_classes_gives_one_comparison(wrapper):
-    assert "smo" in sq.audit(wrapper(svm.SVC()).fit(X, Y), X, Y).solutions
+@pytest.mark.parametrize(
+    ("kernel", "points"), [("rbf", sparse.coo_matrix(X)), ("precomputed", (X @ X.T).tolist())]
+)
+def test_a_wrapper_of_two_classes_gives_one_comparison(wrapper, kernel, points):
+    model = wrapper(svm.SVC(kernel=kernel)).fit(points, Y)
+    assert "smo" in sq.audit(model, points, Y).solutions
 
 
 @pytest.mark.filterwarnings("ignore:Liblinear failed")

@@ -13,6 +13,7 @@ from ...errors import InvalidInputError
 from ...kernels.base import Takes
 from ...problems import FORMS, Problem, SoftMargin
 from ...solution.answer import Answer
+from ...solution.scores import expand
 from .file import ModelFile
 from .matching import match, rescaling
 from .model import EPS, answer_of, nu_tolerance, unseen_rows
@@ -46,7 +47,7 @@ def model_answer(
         f"The model's {plural(len(rows), 'support vector')} are rows of the data. Its labels "
         f"{labels[0]} and {labels[1]} are the classes {data.classes[0]} and {data.classes[1]}."
     ]
-    parameter, weights, reading, fits = _parameter(model, data, rows, alpha, parameter)
+    parameter, weights, reading, fits = _parameter(model, data, rows, alpha, b, parameter)
     problem = FORMS[model.form](X, y, parameter, model.kernel, weights)  # type: ignore[call-arg, arg-type]
     answer = answer_of(problem, rows, alpha, b, EPS if tol is None else tol, "LIBSVM")
     if tol is None and fits and (own := nu_tolerance(answer, EPS)) > EPS:
@@ -114,12 +115,16 @@ def _difference(vectors: Matrix, X: Matrix) -> str:
 
 
 def _parameter(
-    model: ModelFile, data: Problem, rows: Indices, alpha: Array, given: float | None
+    model: ModelFile, data: Problem, rows: Indices, alpha: Array, b: float, given: float | None
 ) -> tuple[float, Array | None, list[str], bool]:
     """C or ν, each row's weight, how they were read, and whether the coefficients allow them."""
-    sides = [alpha[data.y[rows] == sign] for sign in (-1, 1)]
-    tops = np.array([side.max(initial=0) for side in sides])
-    shared = np.array([(side == top).sum() > 1 for side, top in zip(sides, tops, strict=True)])
+    sides = [data.y[rows] == sign for sign in (-1, 1)]
+    tops = np.array([alpha[side].max(initial=0) for side in sides])
+    # Free alphas tie too, where K is nearly diagonal. But their rows are on the margin.
+    f = expand(data, np.bincount(rows, alpha, data.n).astype(float), data.X) + b
+    inside = (data.y * f)[rows] < 1 - (WIDEST_TOL if model.form == "nu" else 2 * EPS)
+    tied = [side & (alpha == top) for side, top in zip(sides, tops, strict=True)]
+    shared = np.array([each.sum() > 1 and inside[each].any() for each in tied])
     bounds = np.where(shared & (model.form == "soft"), tops, tops.max())
     name, read = "C", bounds.min()
     if model.form == "nu":
@@ -140,7 +145,7 @@ def _parameter(
             remarks.append("No two coefficients share the larger, so it may be larger still.")
     if given is None:
         source = "read off the coefficients at their bound"
-        if (alpha == bounds.min()).sum() == 1:
+        if (at_bound := alpha == bounds.min()).sum() == 1 or not inside[at_bound].any():
             end = "greatest" if name == "nu" else "least"
             source = f"the {end} that the coefficients allow, since no two of them share a bound"
             source += ". Give the model's own nu: LIBSVM's tolerance depends on it" * (name == "nu")

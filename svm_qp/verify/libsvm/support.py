@@ -15,6 +15,8 @@ def support_answer(
     """Rows count from 0, or from 1 as in R where only that fits the signs or is optimal."""
     if (support % 1).any() or len(np.unique(support)) < len(support):
         raise InvalidInputError("support must hold the numbers of rows, each once")
+    if rho is not None and not problem.has_rho:
+        raise InvalidInputError("only nu has a rho here; LIBSVM's rho is -b, so give b instead")
     answers = [
         _reading(problem, (support - base).astype(np.intp), signed, b, rho, tol).with_remarks(
             *["The rows in support were taken to count from 1, as in R."] * base

@@ -80,6 +80,18 @@ def test_a_nu_that_no_coefficient_shows_is_asked_for(check):
     assert check("three", "free-nu.model", "--classes", "2,4", "--nu", 0.1)[0] == 0
 
 
+def test_a_rho_that_is_not_judged_is_named(check):
+    assert "rho is not judged" in check("five_points", '{"alpha": [0, 0, 0, 0, 0], "rho": 7}')[1]
+
+
+@pytest.mark.parametrize(("form", "option"), [("c_svc", ("-C", 10)), ("nu_svc", ("--nu", 0.1))])
+def test_free_alphas_that_tie_are_not_taken_for_bounds(check, form, option, tmp_path):
+    (data := tmp_path / "far").write_text("".join(f"{int(k < 2)} 1:{k + 1}\n" for k in range(5)))
+    head = f"svm_type {form}\nkernel_type rbf\ngamma 99\nnr_class 2\nrho 0.2\nlabel 1 0\nnr_sv 2 3"
+    vectors = "".join(f"{1.2 if k < 2 else -0.8} 1:{k + 1}\n" for k in range(5))
+    assert check(data, f"{head}\nSV\n{vectors}", *option)[0] == 0
+
+
 def test_class_weights_do_not_excuse_any_C(check):
     status, text = check("two", "weighted.model", "-C", 0.51)
     assert status == 2 and "bounds 0.5, 1.5" in text
@@ -185,8 +197,6 @@ def test_scikit_learns_attributes_are_an_answer(check, model, form):
         ('{"support": [0, 9], "dual_coef": [1, -1]}', 2),
         ('{"support": [0, 3], "dual_coef": [1]}', 2),
         ('{"support": [0, 3], "dual_coef": [1, -1], "rho": 1}', 2),
-        ('{"alpha": [5/9, 0, 8/9, 4/9, 1], "rho": 77}', 2),
-        ('{"alpha": [5/9, 0, 8/9, 4/9, 1], "b": -1, "rho": 1}', 0),
         ('{"support": [], "dual_coef": [], "b": 0}', 1),
     ],
 )
