@@ -149,14 +149,13 @@ def _parameters(solver: Callable[..., Any], problem: Problem) -> dict[str, float
     if problem.parameter_name:
         return {problem.parameter_name: problem.parameter}
     try:
-        given = inspect.signature(solver).parameters
-        names, required = [*given], sum(p.default is p.empty for p in given.values())
+        names = list(inspect.signature(solver).parameters)
     except ValueError:
-        names, required = ["C"], 0
+        names = ["C"]
     if inspect.isclass(solver):
         return {"C": np.inf} if "C" in names else {}
-    is_third_kernel = required == 3 and names[2].lower() != "c" and "kernel" not in names[3:]
-    return {} if len(names) == 3 or "kernel" in names[2:3] or is_third_kernel else {"C": np.inf}
+    is_third_kernel = any(name.lower().startswith("k") and name != "kwargs" for name in names[2:3])
+    return {} if len(names) == 3 or is_third_kernel else {"C": np.inf}
 
 
 def _without_b(text: str, alpha: Any, n: int) -> dict[str, Any]:

@@ -2,7 +2,6 @@
 
 import os
 import sys
-from enum import Enum, auto
 from importlib.machinery import SourceFileLoader
 from importlib.util import module_from_spec, spec_from_loader
 from pathlib import Path
@@ -11,39 +10,35 @@ from typing import Any
 
 from . import notebook
 
-
-class Folder(Enum):
-    """Whose files lie beside the solver's."""
-
-    USERS = auto()
-    STUDENTS = auto()  # one submission's
-    SHARED = auto()  # other people's, which must not hide a library
+PACKAGE = "__solver__"
+"""Stands for the solver's top folder, whose own name may be taken, or be no name at all."""
 
 
-def from_file(path: str, name: str, folder: Folder) -> Any:
-    """What the file calls ``name``, or None. A notebook or a student's folder runs where it is."""
+def from_file(path: str, name: str, submission: Path | None) -> Any:
+    """What the file calls ``name``, or None. A notebook or a student's folder runs where it is.
+
+    In a folder that it shares with other people's files, theirs must not hide a library.
+    """
     file = Path(path).absolute()
+    is_shared = submission is not None and submission.is_file()
+    top = next((p for p in file.parents if not (p / "__init__.py").is_file()), file.parent)
+    if submission:
+        top = file.parent if is_shared else submission.absolute()
     sys.argv[:] = [path]
-    sys.path[:] = [os.path.abspath(entry) for entry in sys.path]
-    sys.path.insert(len(sys.path) if folder == Folder.SHARED else 0, str(file.parent))
-    if folder == Folder.STUDENTS or notebook.is_notebook(file):
+    sys.path[:] = [*map(os.path.abspath, sys.path), str(top)]
+    if not is_shared:
+        sys.path.insert(0, str(file.parent))
+    if notebook.is_notebook(file) or (submission and not is_shared):
         os.chdir(file.parent)
-    if notebook.is_notebook(file):
-        return getattr(notebook.run(file, name), name, None)
-    return getattr(_module(file, name, folder), name, None)
+    module = notebook.run(file, name) if notebook.is_notebook(file) else _module(file, name, top)
+    return getattr(module, name, None)
 
 
-def _module(file: Path, name: str, folder: Folder) -> ModuleType:
-    """It is run under its own name, as a part of the package that its folder may be."""
-    top = file.parent
-    while (top.parent / "__init__.py").is_file() and top != top.parent:
-        top = top.parent
-    package: tuple[str, ...] = ()
-    if folder == Folder.STUDENTS or (folder == Folder.USERS and (top / "__init__.py").is_file()):
-        sys.path.append(str(top.parent))
-        package = file.parent.relative_to(top.parent).parts
+def _module(file: Path, name: str, top: Path) -> ModuleType:
+    """It runs under its own name, and its relative imports may reach up to the ``top`` folder."""
+    sys.modules.setdefault(PACKAGE, ModuleType(PACKAGE)).__path__ = [str(top)]
     loader = SourceFileLoader(file.stem, str(file))
-    spec = spec_from_loader(".".join([*package, "solver"]) if package else file.stem, loader)
+    spec = spec_from_loader(".".join([PACKAGE, *file.parent.relative_to(top).parts, "_"]), loader)
     assert spec is not None
     module = module_from_spec(spec)
     module.__name__ = file.stem

@@ -3,6 +3,7 @@
 import csv
 import zlib
 from collections.abc import Callable, Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,10 +16,9 @@ from ..._support.tables import Block, Report, Table, listing, printable
 from ...errors import InvalidInputError
 from .faults import Fault
 from .grading import Settings
-from .loading import Folder
 from .results import Grade
 from .runners import SUFFIXES, PythonRunner
-from .submission import find_solver, is_visible, ready_solvers, source_files
+from .submission import Candidate, Kind, candidates, is_visible, ready_solvers, source_files
 from .suite import Group
 
 PROPERTIES = {
@@ -32,6 +32,9 @@ PROPERTIES = {
 """Each property, and the group of problems on which it asks for optimal alphas."""
 
 PACKED = ".zip", ".tar", ".tgz", ".rar", ".7z"
+
+MOST_TRIED = 6
+"""So many of a submission's candidates are tried on one problem, to find its solver."""
 
 LONGEST_NAME = 200
 """Bytes of a submission's name that its feedback file keeps. File systems allow 255."""
@@ -48,14 +51,14 @@ class Mark:
         grade: its grade, or None if it could not be graded.
         error: why it could not.
         ready_solvers: those that it imports. They do not change the mark.
-        solver: the file and the name that were graded.
+        solvers: the file and the name that were graded, and then any others that it holds.
     """
 
     submission: str
     grade: Grade | None
     error: str
     ready_solvers: tuple[str, ...]
-    solver: str = ""
+    solvers: tuple[str, ...] = ("",)
 
     def row(self, groups: set[Group]) -> dict[str, Any]:
         """Its line of the spreadsheet: a percentage for each property that these groups test."""
@@ -74,7 +77,8 @@ class Mark:
             "fault": "not_graded" if grade is None else grade.fault or "",
             "line": location.line if location else "",
             "diagnosis": self.error if grade is None else _summary(grade),
-            "solver": self.solver,
+            "solver": self.solvers[0],
+            "other_solvers": ", ".join(self.solvers[1:]),
         }
 
 
@@ -98,6 +102,8 @@ class Marks(Report):
         rows = [[row[name] for name in header] for row in self.rows]
         passed = sum(row["passed"] for row in self.rows)
         text = f"{passed} of {len(rows)} passed."
+        if several := [row["solver"] for row in self.rows if row["other_solvers"]]:
+            text += f" Of several solvers in one submission, these were graded: {listing(several)}."
         if self.ignored:
             text += f" These are no submissions: {listing(self.ignored)}."
         return [Table([name.replace("_", " ") for name in header], rows, text_columns=3), text]
@@ -185,21 +191,39 @@ def _feedback_name(submission: str) -> str:
 
 def _mark(path: Path, name: str, settings: Settings) -> tuple[Mark, str]:
     """A submission's mark and its feedback. Nothing that it does may cost the others theirs."""
-    files, grade, error, solver = source_files(path), None, "", ""
+    files, grade, error, places = source_files(path), None, "", [""]
     try:
         if not files:
             raise InvalidInputError("it holds no .py file or notebook; unpack or rename any")
-        file, name = find_solver(path, files, name, settings.names)
-        solver = f"{file.relative_to(path.parent)}:{name or 'solve'}"
-        folder = Folder.STUDENTS if path.is_dir() else Folder.SHARED
-        runner = PythonRunner((file, name), settings.tol, settings.names, folder)
-        text = repr(grade := settings.grade(runner))
+        found = candidates(files, name, settings.names)
+        working = (each for each in found[:MOST_TRIED] if _takes_a_step(each, path, settings))
+        chosen = next(working, found[0]) if found[1:] else found[0]
+        passed_over = found[: found.index(chosen)]
+        others = [c for c in found if c.file != chosen.file or c in passed_over]
+        named = [chosen, *(other for other in others if other.kind <= Kind.CLASS)]
+        places = [f"{c.file.relative_to(path.parent)}:{c.name or 'solve'}" for c in named]
+        name = chosen.name
+        text = repr(grade := settings.grade(_runner(chosen, path, settings)))
     except Exception as failure:
         text = "NOT GRADED: " + (error := printable(str(failure)))
     ready = tuple(sorted({each for file in files for each in ready_solvers(file, name or "solve")}))
     if ready:
         text += f"\n\nIt imports a ready solver: {', '.join(ready)}."
-    return Mark(path.name + "/" * path.is_dir(), grade, error, ready, solver), text
+    if places[1:]:
+        text += printable(f"\n\nThese were not graded: {', '.join(places[1:])}.")
+    return Mark(path.name + "/" * path.is_dir(), grade, error, ready, tuple(places)), text
+
+
+def _runner(solver: Candidate, path: Path, settings: Settings) -> PythonRunner:
+    return PythonRunner((solver.file, solver.name), settings.tol, settings.names, path)
+
+
+def _takes_a_step(solver: Candidate, path: Path, settings: Settings) -> bool:
+    """It gives some alphas other than zeros, right or wrong, as a template or a scaler does not."""
+    with suppress(InvalidInputError), closing(_runner(solver, path, settings)) as runner:
+        alpha = runner.ask(settings.trials[0].problem, settings.time_limit, settings.seed).alpha
+        return alpha is not None and bool(alpha.any())
+    return False
 
 
 def _shares(grade: Grade) -> dict[str, float]:

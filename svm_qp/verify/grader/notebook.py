@@ -10,6 +10,7 @@ import re
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
+from importlib.util import decode_source
 from pathlib import Path
 from types import CodeType, ModuleType
 
@@ -21,7 +22,8 @@ ALWAYS = "*"
 
 MUTATORS = "append", "extend", "insert", "update", "add", "setdefault"
 
-_RUN = re.compile(r"^([ \t]*)%run +(\w+)(\.py)?\s*$")
+_RUN = re.compile(r"""^%run(?: +-\w+)* +['"]?([^'"#]+?)['"]?\s*(#.*)?$""")
+_OTHER_LANGUAGE = re.compile(r"\s*%%(?!time|capture|prun|writefile)")
 _IPYTHON = re.compile(r"^([ \t]*)((\w[\w, ]*= *)?[%!?].*|[\w.*]+\?\??\s*|(pip|conda|ls|cd) .*)$")
 _DEFINED = re.compile(r"(?m)^(?:def|class) +(\w+)|^(\w+) *=(?!=)|^(?:from|import) .*?(\w+) *$")
 
@@ -51,33 +53,30 @@ def parse(source: str | bytes, name: str) -> list[ast.stmt]:
 
 def bound_by(node: ast.AST) -> set[str]:
     """The global names that a statement sets or alters."""
-    match node:
-        case ast.FunctionDef(name) | ast.ClassDef(name):
-            return {name}
-        case ast.alias(name, asname):
-            return {asname or name.partition(".")[0]}
-        case ast.Expr(ast.Call(ast.Attribute(owner, method))) if method in MUTATORS:
-            return {ALWAYS} if ast.unparse(owner) == "sys.path" else _root(owner)
+    if isinstance(node, ast.FunctionDef | ast.ClassDef):
+        return {node.name}
+    if isinstance(node, ast.alias):
+        return {node.asname or node.name.partition(".")[0]}
     if isinstance(getattr(node, "ctx", None), ast.Store) and (names := _root(node)):
         return names
     return set().union(*map(bound_by, ast.iter_child_nodes(node)))
 
 
-def pieces(file: Path) -> Iterator[Piece]:
-    """Each statement of the notebook's code cells, in order."""
-    flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
-    for number, cell in enumerate(json.loads(file.read_bytes())["cells"], 1):
-        if cell["cell_type"] != "code":
-            continue
-        name, text, found = f"{file}{CELL}{number}", _python("".join(cell["source"])), []
-        linecache.cache[name] = len(text), None, text.splitlines(True), name
+def pieces(file: Path, seen: set[Path] | None = None) -> Iterator[Piece]:
+    """Each statement of the code cells, in order, with those of a file at its first ``%run``."""
+    flags, seen = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, seen or set()
+    seen.add(file.resolve())
+    for name, text in _cells(file):
+        linecache.cache[name], found = (len(text), None, text.splitlines(True), name), []
         try:
             for node in parse(text, name):
                 if getattr(node, "module", None) == "__future__":
                     flags |= __future__.annotations.compiler_flag
                 with PARSER_LOCK:
                     code = compile(ast.Module([node], []), name, "exec", flags)
-                found.append(Piece(node, bound_by(node), code))
+                found.append(Piece(node, bound_by(node) | _mutated(node), code))
+                if (other := _run_by(node, file.parent)) and other.resolve() not in seen:
+                    found += pieces(other, seen)
         except SyntaxError as error:
             found = [Piece(None, {"".join(names) for names in _DEFINED.findall(text)}, error)]
         yield from found
@@ -116,6 +115,33 @@ def run(file: Path, name: str) -> ModuleType:
     return module
 
 
+def _cells(file: Path) -> Iterator[tuple[str, str]]:
+    """The name and the Python of each code cell. A module is one cell."""
+    if not is_notebook(file):
+        yield str(file), decode_source(file.read_bytes())
+        return
+    for number, cell in enumerate(json.loads(file.read_bytes())["cells"], 1):
+        if cell["cell_type"] == "code" and not _OTHER_LANGUAGE.match(
+            text := "".join(cell["source"])
+        ):
+            yield f"{file}{CELL}{number}", _python(text)
+
+
+def _mutated(node: ast.stmt) -> set[str]:
+    """What a lone call such as ``settings.update(...)`` alters. A loop is an experiment."""
+    match node:
+        case ast.Expr(ast.Call(ast.Attribute(owner, method))) if method in MUTATORS:
+            return {ALWAYS} if ast.unparse(owner) == "sys.path" else _root(owner)
+    return set()
+
+
+def _run_by(node: ast.stmt, folder: Path) -> Path | None:
+    match node:
+        case ast.Expr(ast.Call(ast.Name("__run__"), [ast.Constant(str(name))])):
+            return next(filter(Path.is_file, (folder / name, folder / f"{name}.py")), None)
+    return None
+
+
 def _root(node: ast.AST) -> set[str]:
     while isinstance(node, ast.Attribute | ast.Subscript):
         node = node.value
@@ -132,7 +158,7 @@ def _globals(code: CodeType | SyntaxError) -> Iterator[str]:
 
 def _python(cell: str) -> str:
     """The cell without IPython's own lines. Only a line that Python rejects is taken for one."""
-    indent = re.findall(r"(?m)^([ \t]*)\S", cell)[:1] or [""]
+    indent = re.findall(r"(?m)^([ \t]*)[^\s#]", cell)[:1] or [""]
     lines = [line.removeprefix(indent[0]) for line in cell.split("\n")]
     while True:
         try:
@@ -140,6 +166,8 @@ def _python(cell: str) -> str:
             return text
         except SyntaxError as error:
             line = lines[row := min(error.lineno or 1, len(lines)) - 1]
-            lines[row] = _IPYTHON.sub(r"\1pass  # \2", _RUN.sub(r"\1from \2 import *", line))
+            lines[row] = _IPYTHON.sub(r"\1pass  # \2", _RUN.sub(r"__run__('\1')", line))
             if lines[row] == line:
                 return text
+            while lines[row].endswith("\\") and (row := row + 1) < len(lines):
+                lines[row] = f"# {lines[row]}"

@@ -26,7 +26,6 @@ from ..steps.rules import Quantity
 from . import worker
 from .calling import Attributes, vet
 from .faults import Fault, Symptom
-from .loading import Folder
 from .location import Location
 from .pickling import notebook_cells, pickled
 from .process import Output, Process
@@ -104,7 +103,8 @@ class Runner(ABC):
 class PythonRunner(Runner):
     """One worker serves every problem, and is replaced only if it is stuck or dies.
 
-    The solver is a function or class, or its file and its name there.
+    The solver is a function or class, or its file and its name there. ``submission`` is the
+    student's file or folder, if it is one of a class's.
     """
 
     def __init__(
@@ -112,7 +112,7 @@ class PythonRunner(Runner):
         solver: Callable[..., Any] | tuple[str | Path, str],
         tol: float,
         names: Attributes,
-        folder: Folder = Folder.USERS,
+        submission: Path | None = None,
     ) -> None:
         self._tol, self._names = tol, names
         self._opaque = False  # it has no source to trace, or ends its process
@@ -127,7 +127,7 @@ class PythonRunner(Runner):
         else:
             self.name = f"{solver[0]}:{solver[1] or 'solve'}"
             self.arguments = [self.name]
-            self._source = ("file", str(solver[0]), solver[1], folder)
+            self._source = ("file", str(solver[0]), solver[1], submission)
 
     def ask(self, problem: Problem, seconds: float, seed: int) -> Reply:
         if failure := self._start(seconds):

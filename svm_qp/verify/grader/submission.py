@@ -2,10 +2,10 @@
 
 import ast
 from collections.abc import Iterator
+from enum import IntEnum, auto
 from pathlib import Path
+from typing import NamedTuple
 
-from ..._support.tables import listing
-from ...errors import InvalidInputError
 from . import notebook
 from .calling import Attributes
 from .runners import SUFFIXES
@@ -19,6 +19,24 @@ READY_SOLVERS = (
 )
 
 NOT_WORK = "__pycache__", "__MACOSX", "site-packages"
+
+
+class Kind(IntEnum):
+    """How a file comes to hold a solver, from the likeliest to be the student's work."""
+
+    DEFINED = auto()
+    CLASS = auto()
+    BORROWED = auto()  # by an import or an assignment
+    UNREADABLE = auto()
+    UNLIKELY = auto()  # a template, or a class with no alphas
+
+
+class Candidate(NamedTuple):
+    """A name in a file. It is empty if the file shows none."""
+
+    file: Path
+    name: str
+    kind: Kind
 
 
 def is_visible(name: str) -> bool:
@@ -37,60 +55,36 @@ def source_files(path: Path) -> list[Path]:
     ]
 
 
-def find_solver(path: Path, files: list[Path], name: str, names: Attributes) -> tuple[Path, str]:
-    """The file and the name to grade. If none is found, the grade of that file will say why.
-
-    A definition comes before a file that does not parse, a stub or an import. Then one that
-    stores alphas comes first, and then the one in the highest folder. A tie is refused.
-    """
-    ranked: dict[tuple[int, ...], list[tuple[Path, str]]] = {}
-    for file in files:
-        for key, standing in _candidates(file, name, names):
-            ranked.setdefault((*standing, -len(file.parts)), []).append((file, key))
-    if not ranked:
-        return files[0], name
-    first, *others = ranked[max(ranked)]
-    if others and max(ranked)[0]:
-        base = path if path.is_dir() else path.parent
-        places = [f"{file.relative_to(base)}:{key}" for file, key in (first, *others)]
-        raise InvalidInputError(f"it holds several solvers, {listing(places)}; keep or name one")
-    return first
+def candidates(files: list[Path], name: str, names: Attributes) -> list[Candidate]:
+    """What may be the solver, likeliest first: by kind, depth in the folder and length of name."""
+    found = [Candidate(file, *each) for file in files for each in _in_file(file, name, names)]
+    found.sort(key=lambda each: (each.kind, len(each.file.parts), len(each.file.stem)))
+    return found or [Candidate(files[0], name, Kind.UNLIKELY)]  # whose grade will say why
 
 
-def _candidates(file: Path, name: str, names: Attributes) -> Iterator[tuple[str, tuple[bool, ...]]]:
-    """Each name that may be the solver, and its standing: (written out, unreadable, has alphas)."""
+def _in_file(file: Path, name: str, names: Attributes) -> Iterator[tuple[str, Kind]]:
     wanted = name or "solve"
     try:
         nodes = _statements(file)
     except Exception:  # it is not Python, and its grade says so
-        yield name, (False, True, False)
+        yield name, Kind.UNREADABLE
         return
     if setters := [node for node in nodes if wanted in notebook.bound_by(node)]:
-        is_written = not (_is_import(setters[-1]) or _is_stub(setters[-1]))
-        yield wanted, (is_written, False, is_written)
+        kind = Kind.DEFINED if hasattr(setters[-1], "name") else Kind.BORROWED
+        yield wanted, Kind.UNLIKELY if _is_stub(setters[-1]) else kind
     elif notebook.is_notebook(file) and any(wanted in p.bound for p in notebook.pieces(file)):
-        yield wanted, (False, True, False)
-    classes = {node.name: node for node in nodes if isinstance(node, ast.ClassDef)}
-    bases = {ast.unparse(base) for node in classes.values() for base in node.bases}
-    has_solve = bool(setters) and is_written
-    for key in () if name or has_solve else (key for key in classes if key not in bases):
-        members = [member for node in _lineage(key, classes) for member in node.body]
-        if fit := next((m for m in members if getattr(m, "name", "") == names.fit), None):
-            words = {getattr(node, "attr", "") for member in members for node in ast.walk(member)}
-            yield key, (not _is_stub(fit), False, names.alpha.partition(".")[0] in words)
+        yield wanted, Kind.UNREADABLE
 
-
-def _lineage(name: str, classes: dict[str, ast.ClassDef]) -> Iterator[ast.ClassDef]:
-    """A class, and then the file's classes that it inherits from."""
-    if node := classes.get(name):
-        yield node
-        rest = {key: other for key, other in classes.items() if key != name}
-        for base in node.bases:
-            yield from _lineage(ast.unparse(base), rest)
-
-
-def _is_import(node: ast.stmt) -> bool:
-    return isinstance(node, ast.Import | ast.ImportFrom)
+    members: dict[str, list[ast.stmt]] = {}
+    for node in () if name else nodes:
+        if isinstance(node, ast.ClassDef):
+            inherited = (m for base in node.bases for m in members.get(ast.unparse(base), ()))
+            members[node.name] = [*dict.fromkeys([*node.body, *inherited])]
+    for key, body in reversed(members.items()):  # a subclass comes before its base
+        if fit := next((m for m in body if getattr(m, "name", "") == names.fit), None):
+            words = {getattr(node, "attr", "") for member in body for node in ast.walk(member)}
+            is_likely = names.alpha.partition(".")[0] in words and not _is_stub(fit)
+            yield key, Kind.CLASS if is_likely else Kind.UNLIKELY
 
 
 def _is_stub(node: ast.stmt) -> bool:

@@ -9,6 +9,8 @@ from tests.verify.grader.faulty import FAULTY, PLATT, RIGHT
 
 FLIPPED = FAULTY["threshold for b"].text
 TEMPLATE = "def solve(X, y, C, kernel):\n    'Write me.'\n    raise NotImplementedError"
+ZEROS = "def solve(X, y, C, kernel):\n    return 0 * y, 0"
+RENAMED = RIGHT.replace("solve", "smo")
 SCALER = "class Scaler:\n    def fit(self, X):\n        self.mean = X.mean()"
 SUBCLASS = "class Mine(SVM):\n    def finish(self):\n        self.b = -self.b"
 GIVES_UP = "import inner\ndef solve(*a):\n    return inner.solve(*a)\n    raise RuntimeError"
@@ -37,12 +39,18 @@ def marked(tmp_path):
         ({"a.py": TEMPLATE, "main.py": "from smo import solve", "smo.py": RIGHT}, "smo.py", ""),
         ({"a.py": TEMPLATE, "b.py": GIVES_UP, "inner/__init__.py": RIGHT}, "b.py:solve", ""),
         ({"a.py": SCALER, "env/site-packages/x.py": RIGHT, "b.py": PLATT}, "b.py:SVM", ""),
+        ({"a.py": ZEROS, "work/smo.py": FLIPPED}, "work/smo.py", "b_sign"),
+        ({"a.py": SCALER, "b.py": "from c import smo as solve", "c.py": RENAMED}, "b.py", ""),
+        ({"a.py": PLATT, "src/b.py": FLIPPED}, "src/b.py", "b_sign"),
+        ({"a.py": f"{PLATT}\nclass Linear(SVM):\n    def __init__(self): pass"}, "a.py:SVM", ""),
+        ({"a.ipynb": notebook(PLATT, SUBCLASS.replace("Mine", "SVM"))}, "a.ipynb:SVM", "b_sign"),
+        ({"code/code.py": f"from . import b\n{RIGHT}", "code/b.py": ""}, "code/code.py", ""),
         ({"a.py": "x = 1", "smo.py": "def solve(:"}, "smo.py:solve", "crash"),
         ({"a.py": f"{PLATT}\n{SUBCLASS}"}, "a.py:Mine", "b_sign"),
         ({"a.py": f"{PLATT}\nfrom numpy.linalg import solve"}, "a.py:SVM", ""),
         ({"a.py": f"open('data.csv').close()\n{RIGHT}", "data.csv": ""}, "a.py", ""),
         ({"p/a.py": f"from . import b\nimport p.b\n{RIGHT}", "p/b.py": ""}, "p/a.py", ""),
-        ({"A.IPYNB": notebook("%run helpers.py"), "helpers.py": RIGHT}, "helpers.py", ""),
+        ({"A.IPYNB": notebook("%run helpers.py"), "helpers.py": RIGHT}, "A.IPYNB", ""),
     ],
 )
 def test_the_students_own_solver_is_graded_and_named(marked, files, solver, fault):
@@ -50,9 +58,14 @@ def test_the_students_own_solver_is_graded_and_named(marked, files, solver, faul
     assert row["solver"].startswith(f"ann/{solver}") and row["fault"] == fault
 
 
-def test_two_solvers_that_tie_are_named_and_neither_is_graded(marked):
-    (row,) = marked({"ann/old.py": RIGHT, "ann/smo.py": FLIPPED})
-    assert row["fault"] == "not_graded" and "old.py:solve, smo.py:solve" in row["diagnosis"]
+def test_the_solvers_that_were_not_graded_are_named(marked):
+    (row,) = marked({"ann/smo (old).py": RIGHT, "ann/smo.py": FLIPPED})
+    assert (row["fault"], row["other_solvers"]) == ("b_sign", "ann/smo (old).py:solve")
+
+
+def test_a_students_folder_cannot_import_a_classmates_file(marked):
+    bob, other = marked({"bob/main.py": "from smo import solve", "smo.py": RIGHT})
+    assert "No module named 'smo'" in bob["diagnosis"] and other["passed"]
 
 
 def test_the_search_for_a_class_goes_by_the_name_of_its_fitting_method(marked):
@@ -90,7 +103,16 @@ def graded(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "line", ["np.where?", "files = !ls", "t = %timeit -o 1", "!echo (", "%time 1\nx = (1\n!= 2)"]
+    "line",
+    [
+        "    # mine",
+        "!pip install \\\n  a b",
+        "np.where?",
+        "files = !ls",
+        "t = %timeit -o 1",
+        "!echo (",
+        "%time 1\nx = (1\n!= 2)",
+    ],
 )
 def test_a_cell_with_ipythons_own_lines_is_not_dropped(graded, line):
     assert graded(RIGHT, f"{line}\n{FLIPPED}").fault == "b_sign"
@@ -98,9 +120,9 @@ def test_a_cell_with_ipythons_own_lines_is_not_dropped(graded, line):
 
 def test_a_last_version_that_does_not_parse_is_not_replaced_by_an_earlier_one(graded):
     wrapper = "def solve(*arguments): return smo(*arguments)"
-    for cells in [RIGHT, "def solve(:"], [RIGHT.replace("solve", "smo"), "def smo(:", wrapper]:
+    for cells in [RIGHT, "def solve(:"], [RENAMED, "def smo(:", wrapper]:
         assert "SyntaxError" in graded(*cells).finding.evidence
-    assert graded("def solve(:", RIGHT, "import numpy as np\n(").passed
+    assert graded("def solve(:", RIGHT, "import numpy as np\n(", "%%markdown\ndef solve is").passed
 
 
 def test_a_name_that_a_cell_failed_to_set_leads_to_that_cell(graded):
@@ -111,11 +133,12 @@ def test_a_name_that_a_cell_failed_to_set_leads_to_that_cell(graded):
 def test_a_notebook_keeps_the_statements_that_alter_what_its_solver_needs(graded, tmp_path):
     (tmp_path / "src").mkdir()
     (tmp_path / "src/core.py").write_text(RIGHT)
-    (tmp_path / "names.py").write_text("KEY = 'smo'")
+    (tmp_path / "names.py").write_text("KEY = 'smo'\nwhile True: pass")
     assert graded(
         "from __future__ import annotations",
         " import sys\n sys.path.append('src')",
-        "%run names.py",
+        '%run -i "./names.py"  # and its demonstration',
         "import core\nsolvers = {}\nsolvers.update(smo=core.solve)",
+        "while True: solvers.update(more=1)",
         "def solve(*arguments: Absent): return solvers[KEY](*arguments)",
     ).passed
