@@ -195,15 +195,10 @@ def _mark(path: Path, name: str, settings: Settings) -> tuple[Mark, str]:
     try:
         if not files:
             raise InvalidInputError("it holds no .py file or notebook; unpack or rename any")
-        found = candidates(files, name, settings.names)
-        working = (each for each in found[:MOST_TRIED] if _takes_a_step(each, path, settings))
-        chosen = next(working, found[0]) if found[1:] else found[0]
-        passed_over = found[: found.index(chosen)]
-        others = [c for c in found if c.file != chosen.file or c in passed_over]
-        named = [chosen, *(other for other in others if other.kind <= Kind.CLASS)]
+        named = _solvers(candidates(files, name, settings.names), path, settings)
         places = [f"{c.file.relative_to(path.parent)}:{c.name or 'solve'}" for c in named]
-        name = chosen.name
-        text = repr(grade := settings.grade(_runner(chosen, path, settings)))
+        name = named[0].name
+        text = repr(grade := settings.grade(_runner(named[0], path, settings)))
     except Exception as failure:
         text = "NOT GRADED: " + (error := printable(str(failure)))
     ready = tuple(sorted({each for file in files for each in ready_solvers(file, name or "solve")}))
@@ -212,6 +207,15 @@ def _mark(path: Path, name: str, settings: Settings) -> tuple[Mark, str]:
     if places[1:]:
         text += printable(f"\n\nThese were not graded: {', '.join(places[1:])}.")
     return Mark(path.name + "/" * path.is_dir(), grade, error, ready, tuple(places)), text
+
+
+def _solvers(found: list[Candidate], path: Path, settings: Settings) -> list[Candidate]:
+    """The one to grade, and then the others that a teacher should know of."""
+    working = (each for each in found[:MOST_TRIED] if _takes_a_step(each, path, settings))
+    chosen = next(working, found[0]) if found[1:] else found[0]
+    passed_over = found[: found.index(chosen)]
+    others = (each for each in found if each.file != chosen.file or each in passed_over)
+    return [chosen, *(other for other in others if other.kind <= Kind.CLASS)]
 
 
 def _runner(solver: Candidate, path: Path, settings: Settings) -> PythonRunner:

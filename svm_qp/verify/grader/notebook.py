@@ -82,9 +82,9 @@ def pieces(file: Path, seen: set[Path] | None = None) -> Iterator[Piece]:
         yield from found
 
 
-def needed_for(name: str, file: Path) -> list[Piece]:
+def needed_for(name: str, everything: list[Piece]) -> list[Piece]:
     """The statements that a name depends on: not the plots, nor the loading of data."""
-    everything, needed, found = [*pieces(file)], set[str](), {name, ALWAYS}
+    needed, found = set[str](), {name, ALWAYS}
     while not found <= needed:
         needed |= found
         found = {read for p in everything if p.bound & needed for read in _globals(p.code)}
@@ -97,7 +97,7 @@ def run(file: Path, name: str) -> ModuleType:
     But where a function's last version does not parse, an earlier one does not stand in for it.
     """
     module = sys.modules.setdefault("__notebook__", ModuleType("__notebook__"))
-    for piece in needed_for(name, file):
+    for piece in needed_for(name, [*pieces(file)]):
         try:
             if isinstance(piece.code, SyntaxError):
                 raise piece.code

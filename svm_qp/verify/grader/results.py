@@ -198,9 +198,7 @@ class Grade(Stored, Report):
         """The fault in one sentence."""
         if self.fault is None:
             return None
-        text = headline(self.fault, self.form, self.only)
-        if self.steps is not None and self.steps.quantity == "start":
-            text = INFEASIBLE_START
+        text = INFEASIBLE_START if self._began_wrong else headline(self.fault, self.form, self.only)
         return f"{text[0].upper()}{text[1:]}."
 
     @property
@@ -290,6 +288,10 @@ class Grade(Stored, Report):
             ],
         }
 
+    @property
+    def _began_wrong(self) -> bool:
+        return self.steps is not None and self.steps.quantity == "start"
+
     def _other_crash(self) -> str | None:
         """A traceback is always worth seeing, even behind a more basic fault."""
         for outcome in self.outcomes:
@@ -322,8 +324,7 @@ class Grade(Stored, Report):
 
     def _title(self, cause: Cause) -> str:
         when = f" ({CIRCUMSTANCES[cause.group]})" if cause.group in CIRCUMSTANCES else ""
-        is_start = self.steps is not None and self.steps.quantity == "start"
-        if is_start and cause is self.causes[0]:
+        if self._began_wrong and cause is self.causes[0]:
             return INFEASIBLE_START + when
         return headline(cause.finding.fault, self.form) + when
 

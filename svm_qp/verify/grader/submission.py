@@ -65,14 +65,14 @@ def candidates(files: list[Path], name: str, names: Attributes) -> list[Candidat
 def _in_file(file: Path, name: str, names: Attributes) -> Iterator[tuple[str, Kind]]:
     wanted = name or "solve"
     try:
-        nodes = _statements(file)
+        nodes, pieces = _read(file)
     except Exception:  # it is not Python, and its grade says so
         yield name, Kind.UNREADABLE
         return
     if setters := [node for node in nodes if wanted in notebook.bound_by(node)]:
         kind = Kind.DEFINED if hasattr(setters[-1], "name") else Kind.BORROWED
         yield wanted, Kind.UNLIKELY if _is_stub(setters[-1]) else kind
-    elif notebook.is_notebook(file) and any(wanted in p.bound for p in notebook.pieces(file)):
+    elif any(wanted in piece.bound for piece in pieces):
         yield wanted, Kind.UNREADABLE
 
     members: dict[str, list[ast.stmt]] = {}
@@ -96,10 +96,12 @@ def _is_stub(node: ast.stmt) -> bool:
     )
 
 
-def _statements(file: Path) -> list[ast.stmt]:
-    if notebook.is_notebook(file):
-        return [piece.node for piece in notebook.pieces(file) if piece.node]
-    return notebook.parse(file.read_bytes(), str(file))
+def _read(file: Path) -> tuple[list[ast.stmt], list[notebook.Piece]]:
+    """Its statements, and if it is a notebook, its pieces."""
+    if not notebook.is_notebook(file):
+        return notebook.parse(file.read_bytes(), str(file)), []
+    pieces = [*notebook.pieces(file)]
+    return [piece.node for piece in pieces if piece.node], pieces
 
 
 def ready_solvers(file: Path, name: str) -> Iterator[str]:
@@ -108,11 +110,10 @@ def ready_solvers(file: Path, name: str) -> Iterator[str]:
     A notebook's other cells may be a lecture's, so only what ``name`` needs can name one.
     """
     try:
-        everything = own = _statements(file)
-        if notebook.is_notebook(file):
-            own = [piece.node for piece in notebook.needed_for(name, file) if piece.node]
+        everything, pieces = _read(file)
     except Exception:  # as above
         return iter(())
+    own = [p.node for p in notebook.needed_for(name, pieces) if p.node] if pieces else everything
     aliases: dict[str, str] = {}
     used, stars = [], []
     for node in (node for statement in everything for node in ast.walk(statement)):

@@ -219,11 +219,12 @@ def _users_frames(error: BaseException) -> Any:
     return frames
 
 
-def _traceback(error: BaseException) -> str:
+def _traceback(error: BaseException, explained: tuple[str, ...] = ()) -> str:
     """The traceback, from the first frame that is the user's."""
     frames = None if isinstance(error, SyntaxError) else _users_frames(error)
     text = "".join(traceback.format_exception(type(error), error, frames))[-20_000:].rstrip()
-    if isinstance(error, NameError) and (cause := notebook.unset.pop(error.name or "", None)):
-        text += f"\n\nThe statement that sets {error.name} had failed:\n{_traceback(cause)}"
-        notebook.unset[error.name or ""] = cause
+    name = error.name if isinstance(error, NameError) else None
+    if name and name in notebook.unset and name not in explained:
+        cause = _traceback(notebook.unset[name], (*explained, name))
+        text += f"\n\nThe statement that sets {name} had failed:\n{cause}"
     return text

@@ -65,11 +65,12 @@ def _locate(model: ModelFile, data: Problem, index_base: int) -> tuple[tuple[int
     vectors, X = _comparable(model, data, index_base)
     names = data.classes.tolist()
     in_order = np.argsort(model.labels).tolist()
-    pairs = list(permutations(in_order, 2))  # R numbers the classes from 1, whatever their names
     if all(name in model.labels for name in names):
         pairs = [(model.labels.index(names[0]), model.labels.index(names[1]))]
-        if sorted(model.labels) == [*range(1, len(in_order) + 1)]:
+        if sorted(model.labels) == [*range(1, len(in_order) + 1)]:  # they may be R's numbers
             pairs += combinations(in_order, 2)
+    else:  # R numbers the classes from 1, whatever their names
+        pairs = list(permutations(in_order, 2))
     found: dict[tuple[int, int], Indices] = {}
     for pair in pairs:
         rows = np.zeros(len(class_of), dtype=np.intp)
@@ -121,8 +122,8 @@ def _parameter(
     sides = [data.y[rows] == sign for sign in (-1, 1)]
     tops = np.array([alpha[side].max(initial=0) for side in sides])
     # Free alphas tie too, where K is nearly diagonal. But their rows are on the margin.
-    f = expand(data, np.bincount(rows, alpha, data.n).astype(float), data.X) + b
-    inside = (data.y * f)[rows] < 1 - (WIDEST_TOL if model.form == "nu" else 2 * EPS)
+    f = expand(data, np.bincount(rows, alpha, data.n).astype(float), data.X[rows]) + b
+    inside = data.y[rows] * f < 1 - (WIDEST_TOL if model.form == "nu" else 2 * EPS)
     tied = [side & (alpha == top) for side, top in zip(sides, tops, strict=True)]
     shared = np.array([each.sum() > 1 and inside[each].any() for each in tied])
     bounds = np.where(shared & (model.form == "soft"), tops, tops.max())

@@ -74,7 +74,7 @@ def by_w(update):
 BY_OMEGA = [
     (F, "return self.omega @ self.X[k] + self.b"),
     (STORED, f"{STORED}\n        self.omega += {CHANGE}"),
-    ("while any(", "self.omega = np.zeros(X.shape[1])\n        while any("),
+    (FITTING, f"self.omega = np.zeros(X.shape[1])\n        {FITTING}"),
 ]
 
 
