@@ -42,6 +42,8 @@ def _module(file: Path, name: str, top: Path) -> ModuleType:
     assert spec is not None
     module = module_from_spec(spec)
     module.__name__ = file.stem
+    if file.stem == file.parent.name:  # svm/svm.py takes its package's name, so it must serve as it
+        module.__path__ = [str(file.parent)]
     sys.modules.setdefault(file.stem, module)
     try:
         loader.exec_module(module)

@@ -49,9 +49,9 @@ class Location:
             )
             if text.strip()
         )
-        notebook, mark, cell = file.rpartition(f".ipynb{CELL}")
+        notebook, mark, cell = file.rpartition(CELL)
         if mark and cell.isdigit():
-            return cls(f"{notebook}.ipynb", line, quantity, function, message, source, int(cell))
+            return cls(notebook, line, quantity, function, message, source, int(cell))
         return cls(file, line, quantity, function, message, source)
 
     def __str__(self) -> str:

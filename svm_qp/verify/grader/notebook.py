@@ -10,9 +10,12 @@ import re
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
-from importlib.util import decode_source
+from importlib.abc import SourceLoader
+from importlib.machinery import ModuleSpec
+from importlib.util import decode_source, spec_from_loader
 from pathlib import Path
 from types import CodeType, ModuleType
+from typing import Any
 
 from ..._support.locks import PARSER_LOCK
 from .location import CELL
@@ -23,6 +26,7 @@ ALWAYS = "*"
 MUTATORS = "append", "extend", "insert", "update", "add", "setdefault"
 
 _RUN = re.compile(r"""^%run(?: +-\w+)* +['"]?([^'"#]+?)['"]?\s*(#.*)?$""")
+_WRITES = re.compile(r"""\s*pass  # %%writefile +['"]?(?:\./)?(\w+)\.py\b""")
 _OTHER_LANGUAGE = re.compile(r"\s*%%(?!time|capture|prun|writefile)")
 _IPYTHON = re.compile(r"^([ \t]*)((\w[\w, ]*= *)?[%!?].*|[\w.*]+\?\??\s*|(pip|conda|ls|cd) .*)$")
 _DEFINED = re.compile(r"(?m)^(?:def|class) +(\w+)|^(\w+) *=(?!=)|^(?:from|import) .*?(\w+) *$")
@@ -38,6 +42,24 @@ class Piece:
     node: ast.stmt | None
     bound: set[str]
     code: CodeType | SyntaxError
+
+
+@dataclass(frozen=True)
+class Written(SourceLoader):
+    """Finds and loads the module that a ``%%writefile`` cell would save. No file is written."""
+
+    module: str
+    cell: str
+    text: str
+
+    def find_spec(self, name: str, *_: Any) -> ModuleSpec | None:
+        return spec_from_loader(name, self) if name == self.module else None
+
+    def get_filename(self, fullname: str) -> str:
+        return self.cell
+
+    def get_data(self, path: str) -> bytes:
+        return self.text.encode()
 
 
 def is_notebook(file: Path) -> bool:
@@ -97,6 +119,9 @@ def run(file: Path, name: str) -> ModuleType:
     But where a function's last version does not parse, an earlier one does not stand in for it.
     """
     module = sys.modules.setdefault("__notebook__", ModuleType("__notebook__"))
+    for cell, text in _cells(file):
+        if writes := _WRITES.match(text):
+            sys.meta_path.insert(0, Written(writes[1], cell, text))
     for piece in needed_for(name, [*pieces(file)]):
         try:
             if isinstance(piece.code, SyntaxError):
@@ -132,6 +157,8 @@ def _mutated(node: ast.stmt) -> set[str]:
     match node:
         case ast.Expr(ast.Call(ast.Attribute(owner, method))) if method in MUTATORS:
             return {ALWAYS} if ast.unparse(owner) == "sys.path" else _root(owner)
+        case ast.Expr(ast.Call(ast.Name("setattr"), [owner, *_])):
+            return _root(owner)
     return set()
 
 

@@ -22,7 +22,7 @@ MOST_RESTARTS = 3
 """The run ends when the solver has crashed its process this often."""
 
 MOST_HANGS = 4
-"""After this many in a group of problems, the rest of that group is skipped."""
+"""After this many with no answer in a group of problems, the rest of that group is skipped."""
 
 RERUNS = 5
 """How often a counterexample is run in all, to show whether the solver is random."""
@@ -83,7 +83,8 @@ class Procedure:
             self.progress("trying small edits")
             location = self.runner.mend(small.trial.problem, self.edit_time) or location
 
-        trial, reply = small.trial, small.reply
+        trial, reply, finding = small.trial, small.reply, small.finding
+        assert finding is not None
         rows = trial.rows or tuple(range(trial.problem.n))
         example = Counterexample(
             trial.problem,
@@ -97,7 +98,7 @@ class Procedure:
         )
         return replace(
             grade,
-            finding=small.finding,
+            finding=replace(finding, evidence=finding.evidence + self.runner.remark),
             only=confined(attempts, small),
             counterexample=example,
             printed=reply.printed,
@@ -127,10 +128,10 @@ class Procedure:
                 continue
             self.progress(f"problem {number} of {len(trials)}: {trial.name}")
             short = 2 * _patience(attempts) * max(1, trial.problem.n / 40)
-            seconds = min(short, self.time_limit) if hangs else self.time_limit
-            attempts.append(self._attempt(trial, seconds))
-            hangs[trial.group] += attempts[-1].fault == Fault.HANG
-            hangs = +hangs
+            has_hung = any(attempt.reply.is_late for attempt in attempts)
+            seconds = min(short, self.time_limit) if has_hung else self.time_limit
+            attempts.append(last := self._attempt(trial, seconds))
+            hangs[trial.group] += last.reply.is_late and last.reply.alpha is None
             crashes = sum(a.reply.restart and a.fault != Fault.HANG for a in attempts)
             if crashes == MOST_RESTARTS or self.runner.unloadable:
                 break
@@ -224,5 +225,5 @@ class Procedure:
 
 def _patience(attempts: tuple[Attempt, ...] | list[Attempt]) -> float:
     """The seconds after which a small problem is taken to hang."""
-    answered = (a.reply.seconds for a in attempts if a.fault != Fault.HANG)
+    answered = (a.reply.seconds for a in attempts if not a.reply.is_late)
     return max(0.5, 5 * max(answered, default=0))

@@ -68,6 +68,11 @@ class Reply:
     seconds: float = 0.0
     restart: bool = False
 
+    @property
+    def is_late(self) -> bool:
+        """It ran out of time, perhaps after its fit."""
+        return self.finding is not None and self.finding.fault == Fault.HANG
+
 
 class Runner(ABC):
     """A way to reach a solver.
@@ -77,12 +82,14 @@ class Runner(ABC):
         arguments: what names it on the command line, or None for a function in memory.
         variable: what names a function in the caller's script or notebook, if anything does.
         unloadable: the solver failed before it saw a problem, so no problem is to blame.
+        remark: why the steps that it printed could not be checked.
     """
 
     name: str
     arguments: list[str] | None = None
     variable = "solver"
     unloadable = False
+    remark = ""
 
     @abstractmethod
     def ask(self, problem: Problem, seconds: float, seed: int) -> Reply:
@@ -223,7 +230,8 @@ class ProgramRunner(Runner):
         try:
             tol = max(self._tol / 10, CHECK_TOL)
             return None, check_steps(problem, steps, tol) if steps else None
-        except InvalidInputError:  # these are not steps, but something else that it prints
+        except InvalidInputError as error:
+            self.remark = f" What it printed could not be checked as steps: {error}."
             return None, None
 
     def _run(self, problem: Problem, seconds: float, **more: Any) -> Output:
@@ -248,7 +256,7 @@ def _reply(fields: dict[str, Any], printed: str, seconds: float) -> Reply:
     elif "malformed" in fields:
         finding = Symptom(Fault.SHAPE, fields["malformed"])
     elif "late" in fields:
-        finding = _late(fields["late"], fields.get("predicting", False))
+        finding = _late(fields["late"], predicting="alpha" in fields)
     elif fields.get("mispredicts"):
         finding = Symptom(Fault.PREDICTION, fields["mispredicts"], optimal=True)
     given = fields.get("alpha") or fields.get("alpha_alone")
@@ -273,7 +281,7 @@ def _silence(output: Output, seconds: float) -> Symptom:
 def _late(seconds: float, predicting: bool = False) -> Symptom:
     if predicting:
         text = f"Its fit ended, but it gave no predictions within {seconds:.3g} s."
-        return Symptom(Fault.HANG, text, hint="predicting")
+        return Symptom(Fault.HANG, text, hint="predicting", optimal=True)
     return Symptom(Fault.HANG, f"It gave no answer within {seconds:.3g} s.")
 
 

@@ -151,7 +151,7 @@ def _call(
         finally:
             signal.setitimer(signal.ITIMER_REAL, 0)
     except CutOff:
-        return {"late": seconds, "predicting": "alpha" in reply}
+        return reply | {"late": seconds}
     except BaseException as error:
         text = _traceback(error)
         if "alpha" in reply:

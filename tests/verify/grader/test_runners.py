@@ -148,6 +148,11 @@ def test_a_program_may_print_its_steps():
     assert grade.to_dict()["steps"]["values"][2] == ["eta", 6, 5]
 
 
+def test_steps_that_cannot_be_read_are_not_dropped_in_silence():
+    grade = grade_shell("""echo '{"alpha": [0, 0], "E": [1]}' '{"alpha": [0, 0], "b": 0}'""")
+    assert grade.steps is None and "in step 0, E must be 2 numbers" in grade.finding.evidence
+
+
 def test_a_program_need_not_read_a_large_request():
     assert grade_shell("true", problem="gaussian-300", shrink_time=0).fault == "shape"
     stuck = grade_shell("yes", problem="gaussian-300", shrink_time=0, time_limit=0.2)

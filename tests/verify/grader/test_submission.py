@@ -50,6 +50,7 @@ def marked(tmp_path):
         ({"a.py": f"{PLATT}\nfrom numpy.linalg import solve"}, "a.py:SVM", ""),
         ({"a.py": f"open('data.csv').close()\n{RIGHT}", "data.csv": ""}, "a.py", ""),
         ({"p/a.py": f"from . import b\nimport p.b\n{RIGHT}", "p/b.py": ""}, "p/a.py", ""),
+        ({"svm/svm.py": f"from svm.b import *\n{RIGHT}", "svm/b.py": ""}, "svm/svm.py", ""),
         ({"A.IPYNB": notebook("%run helpers.py"), "helpers.py": RIGHT}, "A.IPYNB", ""),
     ],
 )
@@ -87,6 +88,12 @@ def test_right_alphas_without_a_b_earn_their_marks(marked):
     assert wrong["mark"] == 0 and right["fault"] == wrong["fault"] == "shape"
 
 
+def test_a_hang_in_predict_costs_the_alphas_no_marks(marked):
+    text = PLATT.replace("return 1 if", "while True: pass\n        return 1 if")
+    (row,) = marked({"a.py": text}, time_limit=0.5)
+    assert (row["fault"], row["alphas_optimal"], row["b_right"]) == ("hang", 100, 0)
+
+
 def test_a_ready_solver_is_flagged_behind_a_star_but_not_in_a_lectures_cell(marked):
     lecture = notebook("import svm_qp as sq", "sq.solve_dual(problem)", RIGHT)
     rows = marked({"a.IPYNB": lecture, "b.py": "from sklearn import *\nsolve = svm.SVC"})
@@ -95,8 +102,8 @@ def test_a_ready_solver_is_flagged_behind_a_star_but_not_in_a_lectures_cell(mark
 
 @pytest.fixture
 def graded(tmp_path):
-    def graded(*cells):
-        (file := tmp_path / "work.ipynb").write_text(notebook(*cells))
+    def graded(*cells, name="work.ipynb"):
+        (file := tmp_path / name).write_text(notebook(*cells))
         return sq.grade(f"{file}:solve", **QUICKLY)
 
     return graded
@@ -142,3 +149,15 @@ def test_a_notebook_keeps_the_statements_that_alter_what_its_solver_needs(graded
         "while True: solvers.update(more=1)",
         "def solve(*arguments: Absent): return solvers[KEY](*arguments)",
     ).passed
+
+
+def test_a_module_that_a_cell_would_write_is_imported_and_located_in_that_cell(graded, tmp_path):
+    cells = f"%%writefile smo.py\n{FLIPPED}", "from smo import solve"
+    grade = graded(*cells, name="WORK.IPYNB")
+    assert (grade.fault, grade.location.cell) == ("b_sign", 1)
+    assert [str(file) for file in tmp_path.iterdir()] == [grade.location.file]
+
+
+def test_a_method_that_is_attached_in_a_later_cell_is_kept(graded):
+    cells = "class Box: pass", RENAMED, "setattr(Box, 'run', smo)", "solve = Box.run"
+    assert graded(*cells).passed
