@@ -18,7 +18,7 @@ from .faults import Fault
 from .grading import Settings
 from .results import Grade
 from .runners import SUFFIXES, PythonRunner
-from .submission import Candidate, Kind, candidates, is_visible, ready_solvers, source_files
+from .submission import Candidate, Kind, Role, candidates, is_visible, ready_solvers, source_files
 from .suite import Group
 
 PROPERTIES = {
@@ -195,7 +195,7 @@ def _mark(path: Path, name: str, settings: Settings) -> tuple[Mark, str]:
     try:
         if not files:
             raise InvalidInputError("it holds no .py file or notebook; unpack or rename any")
-        named = _solvers(candidates(files, name, settings.names), path, settings)
+        named = _solvers(candidates(path, files, name, settings.names), path, settings)
         places = [f"{c.file.relative_to(path.parent)}:{c.name or 'solve'}" for c in named]
         name = named[0].name
         text = repr(grade := settings.grade(_runner(named[0], path, settings)))
@@ -210,12 +210,16 @@ def _mark(path: Path, name: str, settings: Settings) -> tuple[Mark, str]:
 
 
 def _solvers(found: list[Candidate], path: Path, settings: Settings) -> list[Candidate]:
-    """The one to grade, and then the others that a teacher should know of."""
-    working = (each for each in found[:MOST_TRIED] if _takes_a_step(each, path, settings))
-    chosen = next(working, found[0]) if found[1:] else found[0]
-    passed_over = found[: found.index(chosen)]
-    others = (each for each in found if each.file != chosen.file or each in passed_over)
-    return [chosen, *(other for other in others if other.kind <= Kind.CLASS)]
+    """The one to grade, and then the others that a teacher should know of.
+
+    An old version or a test does not stand in for work that crashes.
+    """
+    current = [each for each in found if each.role != Role.ASIDE]
+    tried = current if any(each.kind != Kind.UNLIKELY for each in current) else found
+    working = (each for each in tried[:MOST_TRIED] if _takes_a_step(each, path, settings))
+    chosen = next(working, tried[0]) if tried[1:] else tried[0]
+    own = Kind.DEFINED, Kind.CLASS, Kind.RENAMED
+    return [chosen, *(other for other in found if other != chosen and other.kind in own)]
 
 
 def _runner(solver: Candidate, path: Path, settings: Settings) -> PythonRunner:

@@ -1,6 +1,7 @@
 """Find the solver in a student's files, and the ready solvers that they use. No code is run."""
 
 import ast
+import re
 from collections.abc import Iterator
 from enum import IntEnum, auto
 from pathlib import Path
@@ -27,8 +28,23 @@ class Kind(IntEnum):
     DEFINED = auto()
     CLASS = auto()
     BORROWED = auto()  # by an import or an assignment
+    RENAMED = auto()  # a function that takes a solver's arguments
     UNREADABLE = auto()
-    UNLIKELY = auto()  # a template, or a class with no alphas
+    UNLIKELY = auto()  # a stub, or a class with no alphas
+
+
+class Role(IntEnum):
+    """What a file's name, or its folder's, says that it is."""
+
+    WORK = auto()
+    TEMPLATE = auto()  # which may have been filled in
+    ASIDE = auto()
+
+
+ROLES = {
+    **dict.fromkeys(("template", "starter", "skeleton"), Role.TEMPLATE),
+    **dict.fromkeys(("old", "backup", "bak", "test", "tests"), Role.ASIDE),
+}
 
 
 class Candidate(NamedTuple):
@@ -37,6 +53,7 @@ class Candidate(NamedTuple):
     file: Path
     name: str
     kind: Kind
+    role: Role = Role.WORK
 
 
 def is_visible(name: str) -> bool:
@@ -55,11 +72,20 @@ def source_files(path: Path) -> list[Path]:
     ]
 
 
-def candidates(files: list[Path], name: str, names: Attributes) -> list[Candidate]:
-    """What may be the solver, likeliest first: by kind, depth in the folder and length of name."""
-    found = [Candidate(file, *each) for file in files for each in _in_file(file, name, names)]
-    found.sort(key=lambda each: (each.kind, len(each.file.parts), len(each.file.stem)))
+def candidates(path: Path, files: list[Path], name: str, names: Attributes) -> list[Candidate]:
+    """What may be the solver, likeliest first: by role, kind, depth and length of name."""
+    found = [
+        Candidate(file, *each, _role(file.relative_to(path)))
+        for file in files
+        for each in _in_file(file, name, names)
+    ]
+    found.sort(key=lambda each: (each.role, each.kind, len(each.file.parts), len(each.file.stem)))
     return found or [Candidate(files[0], name, Kind.UNLIKELY)]  # whose grade will say why
+
+
+def _role(file: Path) -> Role:
+    words = re.findall("[a-z]+", str(file).lower())
+    return max((ROLES.get(word, Role.WORK) for word in words), default=Role.WORK)
 
 
 def _in_file(file: Path, name: str, names: Attributes) -> Iterator[tuple[str, Kind]]:
@@ -74,6 +100,9 @@ def _in_file(file: Path, name: str, names: Attributes) -> Iterator[tuple[str, Ki
         yield wanted, Kind.UNLIKELY if _is_stub(setters[-1]) else kind
     elif any(wanted in piece.bound for piece in pieces):
         yield wanted, Kind.UNREADABLE
+    elif not name:
+        renamed = (n.name for n in nodes if isinstance(n, ast.FunctionDef) and _is_like_solve(n))
+        yield from dict.fromkeys(renamed, Kind.RENAMED).items()
 
     members: dict[str, list[ast.stmt]] = {}
     for node in () if name else nodes:
@@ -85,6 +114,11 @@ def _in_file(file: Path, name: str, names: Attributes) -> Iterator[tuple[str, Ki
             words = {getattr(node, "attr", "") for member in body for node in ast.walk(member)}
             is_likely = names.alpha.partition(".")[0] in words and not _is_stub(fit)
             yield key, Kind.CLASS if is_likely else Kind.UNLIKELY
+
+
+def _is_like_solve(function: ast.FunctionDef) -> bool:
+    arguments = " ".join(argument.arg.lower() for argument in function.args.args)
+    return bool(re.match("x y (c |nu )?kernel", arguments)) and not function.name.startswith("_")
 
 
 def _is_stub(node: ast.stmt) -> bool:

@@ -50,6 +50,13 @@ def marked(tmp_path):
         ({"a.py": f"{PLATT}\nfrom numpy.linalg import solve"}, "a.py:SVM", ""),
         ({"a.py": f"open('data.csv').close()\n{RIGHT}", "data.csv": ""}, "a.py", ""),
         ({"p/a.py": f"from . import b\nimport p.b\n{RIGHT}", "p/b.py": ""}, "p/a.py", ""),
+        ({"old.py": RIGHT, "solver.py": FLIPPED}, "solver.py", "b_sign"),
+        ({"old/smo.py": RIGHT, "src/smo.py": f"absent\n{RIGHT}"}, "src/smo.py", "crash"),
+        ({"test_svm.py": RIGHT, "svm.py": f"{PLATT}\n{SUBCLASS}"}, "svm.py:Mine", "b_sign"),
+        ({"a.py": SCALER, "svm_test.py": RIGHT}, "svm_test.py", ""),
+        ({"template.py": ZEROS, "my_solution.py": f"absent\n{RIGHT}"}, "my_solution.py", "crash"),
+        ({"template.py": RIGHT, "main.py": "from absent import solve"}, "template.py", ""),
+        ({"a.py": ZEROS, "b.py": RENAMED}, "b.py:smo", ""),
         ({"svm/svm.py": f"from svm.b import *\n{RIGHT}", "svm/b.py": ""}, "svm/svm.py", ""),
         ({"A.IPYNB": notebook("%run helpers.py"), "helpers.py": RIGHT}, "A.IPYNB", ""),
     ],
@@ -62,6 +69,7 @@ def test_the_students_own_solver_is_graded_and_named(marked, files, solver, faul
 def test_the_solvers_that_were_not_graded_are_named(marked):
     (row,) = marked({"ann/smo (old).py": RIGHT, "ann/smo.py": FLIPPED})
     assert (row["fault"], row["other_solvers"]) == ("b_sign", "ann/smo (old).py:solve")
+    assert marked({"bob.py": f"{PLATT}\n{SUBCLASS}"})[1]["other_solvers"] == "bob.py:SVM"
 
 
 def test_a_students_folder_cannot_import_a_classmates_file(marked):
