@@ -99,13 +99,17 @@ BY_FAULT = {
 }
 
 _NO_BOUND = "The hard margin has no C: nothing bounds alpha above, and H may be infinite."
+_ONE_CLASS = "For nu, both rows of a pair are of one class, and 1/n takes C's place."
 
 BY_FORM = {
+    ("hard", Fault.BOX): _NO_BOUND,
     ("hard", Fault.STOPPED_EARLY): _NO_BOUND,
     ("hard", Fault.B_OUTSIDE): _NO_BOUND,
+    ("nu", Fault.BOX): _ONE_CLASS,
+    ("nu", Fault.EQUALITY): _ONE_CLASS,
     ("nu", Fault.STOPPED_EARLY): (
-        "For nu, both rows of a pair are of one class, and 1/n takes C's place. The tolerance is "
-        "in units of rho, which can be far below 1, so stop at tol times rho."
+        f"{_ONE_CLASS} The tolerance is in units of rho, which can be far below 1, so stop at tol "
+        "times rho."
     ),
     ("nu", Fault.B_OUTSIDE): (
         "For nu, 1/n takes C's place, and the free rows of each class have y f = rho, not 1. b is "
@@ -141,7 +145,8 @@ BY_QUANTITY = {
         "b1 = b - E1 - y1 d1 K11 - y2 d2 K12 and b2 = b - E2 - y1 d1 K12 - y2 d2 K22, for changes "
         "d in alpha. If f subtracts b, each minus is a plus."
     ),
-    "eta": "eta = K11 + K22 - 2 K12, with the kernel.",
+    "eta": "eta = K11 + K22 - 2 K12, with the kernel. In LIBSVM's terms, K12 is y1 y2 Q12.",
+    "Q": "Q = np.outer(y, y) * K.",
     "zeta": "A step keeps y1 alpha1 + y2 alpha2 as it was. Both labels belong in that sum.",
     "C": "Use the C that is passed in.",
     "K": "Use the kernel that is passed in. A linear solver can be graded with --linear-only.",
@@ -165,6 +170,17 @@ BY_QUANTITY = {
     "exit": f"{_STOP} {_FALLBACK}",
     "partner": f"{_FALLBACK} {_STOP}",
     "loop": f"{_REPEAT} {_FALLBACK}",
+}
+
+ENDS_BY_FORM = {
+    "hard": (
+        "For equal labels, L = 0 and H = alpha1 + alpha2. For unequal ones, "
+        "L = max(0, alpha2 - alpha1) and H is infinite."
+    ),
+    "nu": (
+        "Both rows of a pair are of one class, so L = max(0, alpha1 + alpha2 - 1/n) and "
+        "H = min(1/n, alpha1 + alpha2)."
+    ),
 }
 
 BY_GROUP = {

@@ -21,6 +21,7 @@ from .advice import (
     BY_HINT,
     BY_QUANTITY,
     CIRCUMSTANCES,
+    ENDS_BY_FORM,
     INFEASIBLE_START,
     headline,
 )
@@ -206,6 +207,8 @@ class Grade(Stored, Report):
         """Where to look for the bug."""
         if self.finding is None or self.counterexample is None:
             return None
+        if self.location and self.location.quantity in ("L", "H") and self.form in ENDS_BY_FORM:
+            return ENDS_BY_FORM[self.form]
         advice = [BY_GROUP[group] for group in self.only] or [self._specific_advice(self.finding)]
         advice.append(BY_FORM.get((self.form, self.finding.fault), ""))
         solved = {outcome.trial.name for outcome in self.outcomes if not outcome.fault}

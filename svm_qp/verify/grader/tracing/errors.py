@@ -14,8 +14,8 @@ from ...._support.arrays import Array, Mask
 from ....tolerances import CANCELLATION
 from ...steps.pair import PairStep
 from ..location import Location
-from .names import ALPHA_NAME, ERRORS_NAME, FEATURES_NAME, is_error, last_word
-from .origins import ancestry, array_behind, arrays_read, copies, is_b, score_in
+from .names import ALPHA_NAME, ERRORS_NAME, FEATURES_NAME, GRADIENT, is_error, last_word
+from .origins import ancestry, array_behind, arrays_read, copies, is_b, score_in, unsigned_Q
 from .places import at, dust_of, place, wrong_value
 from .recorder import Event, Value, same
 from .run import Run, Step, value_at
@@ -70,7 +70,12 @@ def spoiled_cache(
         is_minus_E = np.ptp(readings[3].at(k) - iterates[k].E) <= allowed
         if is_minus_E and not is_error(readings[3].history[0].name):
             continue  # slopes, which may have either sign
+        is_wrong_gradient = GRADIENT.fullmatch(last_word(readings[0].history[0].name)) and all(
+            abs(miss(cache, k)) > allowed for cache in readings
+        )
         for cache in readings:
+            if is_wrong_gradient and cache.scale is not run.problem.y:
+                continue
             if any(abs(miss(c, k)) <= allowed for c in readings if c.scale is cache.scale):
                 continue
             if _is_left_over(run, cache, k):
@@ -78,7 +83,7 @@ def spoiled_cache(
             cached = cache.at(k)[i] - cache.at(k)[j]
             is_used = last_word(cache.history[0].name) in used
             is_kept = _is_kept(run, cache, k, [i, j])
-            is_cache = is_kept or (is_used and _began_as_E(run, cache))
+            is_cache = is_kept or (is_used and (is_wrong_gradient or _began_as_E(run, cache)))
             if (
                 (is_cache and accounts(cached))
                 if accounts
@@ -204,6 +209,9 @@ def wrong_number(run: Run, k: int, numbers: Working) -> Location | None:
     """A wrong value under a book's name, at iterate k. An E may be wrong for being out of date."""
     if not (named := numbers.wrong_by_name()):
         return None
+    if named[0] == "eta" and (Q := unsigned_Q(run.problem, named[1])):
+        text = f"Line {named[1].event.statement.line} takes Q for y1 y2 K12, but this is K alone."
+        return at(Q.event, "Q", text)
     if named[0] != "E" or not k:
         return wrong_value(*named)
     if stale := next((error for error in numbers.errors_used if run.is_stale(error, k)), None):

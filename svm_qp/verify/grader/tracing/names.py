@@ -24,6 +24,7 @@ ERROR = re.compile(r"e(rr(or)?)?_?([ij12]|i[12])", re.IGNORECASE)
 TOLERANCE = re.compile(r"(?<![a-z])(tol(er(ance)?)?|eps(ilon)?)(?![a-z])", re.IGNORECASE)
 RANDOM = re.compile(r"rand|rng|integers|choice|shuffle|permut", re.IGNORECASE)
 ERRORS_NAME = re.compile(r"_*(e|err[a-z]*)(_?(cache|dict|list|(arr|val|vec)\w*))?_*", re.IGNORECASE)
+GRADIENT = re.compile(r"_*(G|(?i:grad\w*))_*")
 WEIGHTS = re.compile(r"_*(w|omega|weights?|theta)(_?(hat|vec\w*))?_*", re.IGNORECASE)
 FEATURES_NAME = re.compile(
     r"_*(w|omega|weight|theta|beta|coef|x)(s|_?[\dij]|_\w+)?_*", re.IGNORECASE

@@ -202,8 +202,8 @@ class Recorder:
         event = Event(now, call, statement, sources, subscripts, scope)
         views = ((v, v.view.item()) for v in sources if v.view is not None)
         self.shifted += [(v, event) for v, content in views if not same(content, v.content)]
-        for name, stored in _read_back(statement.arrays, frame):  # it may have been made unseen
-            if self._watch(call, name, stored) and call.current:
+        for name, stored in _read_back(statement.arrays | statement.updates, frame):
+            if self._watch(call, name, stored) and call.current:  # it was made unseen
                 self._note_changes(call.current)
         if call.current:
             call.current.after = event

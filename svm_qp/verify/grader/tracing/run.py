@@ -75,6 +75,7 @@ class Run:
         self.start = self.history[0]
         self.first = Iterate.at(problem, self.start.content, tol)
         events = recorder.events[self.start.event.time :]
+        events = [event for event in events if not self._fills(event)]
         if not (chosen := self._in_main_loop(events)):
             return
         outside = self.start.event.loops()
@@ -187,7 +188,7 @@ class Run:
     def _in_main_loop(self, events: list[Event]) -> list[Event]:
         """Its stores, or failing that other events. A loop that sets a start reads no alpha."""
         stores = [value.event for value in self.history[1:] if value.event.statement.indices]
-        writers = [e for e in stores if e.loops() and self._index_names(e)]
+        writers = [e for e in stores if e.loops() and self._index_names(e) and not self._fills(e)]
         readers = (e for e in events if self._names & {*map(last_word, e.statement.reads)})
         began = next((e.time for e in readers if e.loops()), 0)
         if later := [e for e in writers if e.time >= began]:
@@ -195,6 +196,15 @@ class Run:
         inside = [e for e in events if self._may_store(e) and e.loops()]
         later = [e for e in inside if e.time >= began]
         return later or writers or inside or [e for e in self.tests if e.loops()]
+
+    def _fills(self, event: Event) -> bool:
+        """It is in a loop that stores one row's alpha a pass, as one that shares out ν does."""
+        if not (self.problem.has_rho and (loops := event.loops())):
+            return False
+        call, top = loops[0]
+        lines = self.recorder.statements(file := call.code.co_filename)
+        stores = self._stores.get((file, lines[top].function), {})
+        return len({i for line in stores if top in lines[line].loops for i in stores[line]}) == 1
 
     def _may_store(self, event: Event) -> bool:
         """Its function stores an element of alpha, and not only in another of its loops."""

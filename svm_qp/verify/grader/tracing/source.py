@@ -20,6 +20,7 @@ class Statement:
         loops: the first lines of the loops around it, outermost first. A loop is around itself.
         stores: each name that it assigns, with code that reads it back.
         arrays: likewise, each container of which it assigns an element.
+        updates: likewise, each name that it alters in place, as ``+=`` does.
         indices: (container, index) for each such element whose index is a variable.
         subscripts: the variables that its value uses as indices.
         divisors: those that it divides by.
@@ -39,6 +40,7 @@ class Statement:
     condition: int
     stores: dict[str, CodeType] = field(default_factory=dict)
     arrays: dict[str, CodeType] = field(default_factory=dict)
+    updates: dict[str, CodeType] = field(default_factory=dict)
     indices: list[tuple[str, str]] = field(default_factory=list)
     reads: list[str] = field(default_factory=list)
     subscripts: set[str] = field(default_factory=set)
@@ -144,6 +146,8 @@ def _describe(node: ast.stmt, statement: Statement, tests: list[str]) -> None:
                 statement.arrays[_name(root)] = _reader(root)
                 index = [part.id for part in ast.walk(target.slice) if isinstance(part, ast.Name)]
                 statement.indices += [(_name(root), name) for name in index]
+            elif isinstance(node, ast.AugAssign):
+                statement.updates[_name(target)] = _reader(target)
 
 
 def _parts(node: ast.expr) -> Iterator[ast.expr]:

@@ -49,7 +49,7 @@ def wrong_candidates(run: Run, b: Value) -> Location | None:
     """The one array that b is picked from after the last step, if it is not y − f."""
     last, since = run.last, run.history[-1].time
     arrays = {v for v in ancestry([b.event]) if np.ndim(v.content) == 1 and v.time > since}
-    if len(arrays) != 1:
+    if len(arrays) != 1 or run.problem.has_rho:
         return None
     (array,) = arrays
     if LABEL.fullmatch(name := last_word(array.name)) or array.event.statement.arrays:
@@ -57,7 +57,8 @@ def wrong_candidates(run: Run, b: Value) -> Location | None:
     held, allowed = array.content, 2 * last.allowance_in_f
     picks = np.r_[np.add.outer(held, held).ravel() / 2, held @ last.free / max(last.free.sum(), 1)]
     is_picked = (np.abs(np.abs(picks) - abs(b.content)) <= allowed).any()
-    if not is_picked or min(np.ptp(held + last.E), np.ptp(held - last.E)) <= allowed:
+    signs = 1, -1, run.problem.y, -run.problem.y  # y E is the gradient
+    if not is_picked or min(np.ptp(held - sign * last.E) for sign in signs) <= allowed:
         return None
     text = f"Line {b.event.statement.line} takes b from {name}, which does not hold y - f or f - y."
     return at(array.event, "threshold", text)

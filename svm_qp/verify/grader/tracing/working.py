@@ -1,6 +1,7 @@
 """A solver's working for one step, checked against the right step."""
 
 import math
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -33,6 +34,11 @@ def _clips_one_end(value: Value) -> bool:
     if len(L + H) != 1 or not (L + H)[0].is_number:
         return False
     return value.content > L[0].content if L else value.content < H[0].content
+
+
+def _made(end: Value, named: re.Pattern[str]) -> Value:
+    """Where an L or H was first stored as one."""
+    return copies(end, lambda word: word == "return" or named.fullmatch(word))[-1]
 
 
 def _asked_twice(errors: list[Value]) -> Value | None:
@@ -313,15 +319,27 @@ class Working:
             row: (own.get("L") != side.L) + (own.get("H") != side.H)
             for row, side in self.sides.items()
         }
-        return own | {"j": min(misses, key=misses.__getitem__)}
+        return own | {"j": min(self._clipped() or misses, key=misses.__getitem__)}
+
+    def _clipped(self) -> list[int]:
+        """The row whose peak was worked out, or for the hard margin clipped at L. Else none."""
+        peaks = [r for v in self.values for r, s in self.sides.items() if self._is_peak(v, s)]
+        if peaks or math.isfinite(self.right.H):
+            return peaks[:1]
+        clips = [v for v in self.values if any(map(ENDS[0].fullmatch, v.event.statement.reads))]
+        return [row for row in self.sides if any(v.content == self.alpha[row] for v in clips)]
 
     def _wrong_end(self, L: Value, H: Value) -> tuple[str, Value] | None:
         """L and H may be for either alpha or for the step, so only their distance is fixed."""
+        if math.isinf(self.right.H) and H.content > max(s.peak for s in self.sides.values()):
+            # Any large H will do, and the distance says nothing.
+            lows = [self.sides[row].L for row in self._clipped()]
+            is_wrong = lows and L.content >= 0 and not self._among(L, lows)
+            return ("L", _made(L, ENDS[0])) if is_wrong else None
         narrower = not self._close(H.content - L.content, self.right.H - self.right.L)
-        # The alpha that is clipped ends between them, and its peak was worked out.
-        peaks = [r for v in self.values for r, s in self.sides.items() if self._is_peak(v, s)][:1]
+        # The alpha that is clipped ends between them.
         between = [row for row in self.sides if L.content <= self.alpha[row] <= H.content]
-        clipped = between if narrower and len(between) == 1 else peaks or self.sides
+        clipped = between if narrower and len(between) == 1 else self._clipped() or self.sides
         suspects = []
         for name, end in (("L", L), ("H", H)):
             ends = {row: getattr(self.sides[row], name) for row in clipped}
@@ -337,8 +355,7 @@ class Working:
         if not suspects:
             return None
         name, end = suspects[0]
-        is_end = ENDS[name == "H"].fullmatch
-        return name, copies(end, lambda word: word == "return" or is_end(word))[-1]
+        return name, _made(end, ENDS[name == "H"])
 
     def _is_peak(self, value: Value, side: PairStep) -> bool:
         return value.event.statement.computes and self._close(value.content, side.peak)
