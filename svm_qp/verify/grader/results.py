@@ -209,12 +209,13 @@ class Grade(Stored, Report):
             return None
         if self.location and self.location.quantity in ("L", "H") and self.form in ENDS_BY_FORM:
             return ENDS_BY_FORM[self.form]
-        advice = [BY_GROUP[group] for group in self.only] or [self._specific_advice(self.finding)]
+        advice = self._by_group(self.finding, self.counterexample)
         advice.append(BY_FORM.get((self.form, self.finding.fault), ""))
         solved = {outcome.trial.name for outcome in self.outcomes if not outcome.fault}
         by_scale = [o.trial.name for o in self.outcomes if o.fault and o.trial.twin in solved]
-        if len(by_scale) > 1 and Group.RESCALED not in self.only:  # one could be chance
-            advice.append(f"It fails {by_scale[0]}. {BY_GROUP[Group.RESCALED]}")
+        if len(by_scale) > 1 and self.counterexample.name not in by_scale:  # one could be chance
+            text = f"It fails {by_scale[0]}, which it solves in other units."
+            advice.append(f"{text} {BY_GROUP[Group.RESCALED]}")
         return "\n\n".join(filter(None, advice)) or None
 
     def blocks(self) -> Sequence[Block]:
@@ -301,6 +302,17 @@ class Grade(Stored, Report):
             if outcome.finding and outcome.fault == Fault.CRASH != self.fault:
                 return f"It also crashed on {outcome.trial.name}. {outcome.finding.evidence}"
         return None
+
+    def _by_group(self, symptom: Symptom, example: Counterexample) -> list[str]:
+        """The advice for the counterexample's group, as far as the plain problems bear it out."""
+        group = next(o.trial.group for o in self.outcomes if o.trial.name == example.name)
+        if group == Group.PLAIN:
+            return [self._specific_advice(symptom)]
+        is_apart = symptom.pair and len(np.unique(example.problem.X[[*symptom.pair]], axis=0)) > 1
+        if group in self.only and not (group == Group.DUPLICATES and is_apart):
+            return [BY_GROUP[group]]
+        specific = self._specific_advice(symptom)
+        return [specific, f"If it fails only {CIRCUMSTANCES[group]}: {BY_GROUP[group]}"]
 
     def _specific_advice(self, symptom: Symptom) -> str:
         """For the line or the step that went wrong, if that is known, else for the symptom."""

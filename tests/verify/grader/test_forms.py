@@ -1,9 +1,9 @@
-"""The faulty line for the hard margin and for ν, and in solvers that keep LIBSVM's Q and G."""
+"""The line and the advice beyond plain problems: other forms, kernels, and LIBSVM's Q and G."""
 
 import pytest
 
 import svm_qp as sq
-from tests.verify.grader.faulty import edited, line_of
+from tests.verify.grader.faulty import CAPPED, RETURN, STEP, UPDATE, edited, line_of
 
 NU = """import numpy as np
 
@@ -86,3 +86,46 @@ def test_a_slip_is_located_and_advised_on(tmp_path, form, problem, old, new, qua
     grade = graded(tmp_path, edited((old, new), text=right), form, problem)
     assert (grade.location.line, grade.location.quantity) == (line_of(old, right), quantity)
     assert advice in grade.advice and "starts from" not in grade.diagnosis
+
+
+HELPERS = "def dot(u, v):\n    return u @ v\n"
+WRAPPER = "    def k(u, v):\n        return kernel(u, v)\n    K = "
+ETA = "K[i, i] + K[j, j] - 2 * K[i, j]"
+
+
+@pytest.mark.parametrize(
+    "slip", ["K[i, i] + K[j, j] - 2 * k12", "k(X[i] - X[j], X[i] - X[j])"], ids=["dot", "kernel"]
+)
+def test_a_right_helper_is_not_blamed_for_a_wrong_call(tmp_path, slip):
+    call = "k12 = dot(X[i], X[j])\n        " * ("k12" in slip)
+    text = HELPERS + edited((f"eta = {ETA}", f"{call}eta = {slip}"), ("    K = ", WRAPPER), CAPPED)
+    grade = graded(tmp_path, text, "soft", "gaussian-random-2")
+    assert grade.location.line == line_of(call or slip, text)
+    assert "If it fails only with a kernel: Look for a dot product" in grade.advice
+
+
+def test_w_is_not_taken_for_an_alpha_that_ends_at_zero(tmp_path):
+    moves = "        for t in (0, 1):\n            w[t] += 1\n            w[t] -= 1\n"
+    text = edited(
+        ("    K = ", "    w = np.zeros(2)\n    K = "),
+        (f"        {UPDATE}", f"{moves}        {UPDATE}"),
+        (RETURN, "return 0 * alpha, b"),
+    )
+    assert graded(tmp_path, text, "soft", "two-points").steps is None
+
+
+def test_a_wrong_old_alpha_is_blamed_and_not_the_end_that_is_made_of_it(tmp_path):
+    slip = "alpha_j = abs(E[i] - E[j])"
+    text = HARD.replace("aj", "alpha_j").replace("H = 1e12", "H = 10 + min(0, alpha_j - ai)")
+    text = edited(
+        ("    if y[i]", f"    {slip}\n    if y[i]"), ("y, kernel", "y, C, kernel"), text=text
+    )
+    assert graded(tmp_path, text, "soft", "two-points").location.line == line_of(slip, text)
+
+
+def test_the_advice_is_for_the_group_of_the_counterexample(tmp_path):
+    text = edited((STEP, f"{STEP}\n        if eta <= 0 or eta > 1e5: break"))
+    grade = graded(tmp_path, text, "soft", None)
+    assert set(grade.only) == {"duplicates", "rescaled"}
+    is_rescaled = "1000" in grade.counterexample.name
+    assert ("Two copies" in grade.advice.split("\n")[0]) != is_rescaled

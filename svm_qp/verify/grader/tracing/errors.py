@@ -153,13 +153,16 @@ def _behind(run: Run, store: Value, k: int, text: str, left_out: list[int]) -> L
             miss = store.content - run.iterates[k].E
             origin = copies(returned[np.abs(miss - np.median(miss)).argmax()])[-1]
     score = score_in(origin) if origin.is_number else None
+    order = f"{text} This suits the alpha and b of its moment, so check the order of the updates."
+    is_true = np.ptp(store.content - run.iterates[k].E) <= run.iterates[k].allowance_in_f
+    if k and is_true and not is_element and _is_early(run, run.steps[k - 1], store):
+        return at(store.event, "E", order)
     if k and is_element:
         is_returned = origin.event.call is not store.event.call
         if is_returned and not score and _was_true(run, origin, rows, run.problem.y):
             return at(store.event, "E", f"{text} This stores f, without taking y from it.")
         if _is_early(run, run.steps[k - 1], store) and _was_true(run, origin, rows):
-            text += " This suits the alpha and b of its moment, so check the order of the updates."
-            return at(store.event, "E", text)
+            return at(store.event, "E", order)
     if score and np.isclose(score.content - origin.content, run.problem.y[rows]).any():
         origin = score  # the label was rightly taken from an f that was wrong
     return at(origin.event, "E", f"{text} This line left it so.")

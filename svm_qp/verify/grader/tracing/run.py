@@ -14,7 +14,7 @@ from ...._support.arrays import Array
 from ....problems import Problem
 from ....tolerances import CANCELLATION
 from ...steps.pair import Iterate
-from .names import ALPHA_NAME, last_word
+from .names import ALPHA_NAME, WEIGHTS, last_word
 from .recorder import Event, Recorder, Value, same
 
 KKT_COMPARISONS = 3
@@ -277,6 +277,8 @@ def _find_alpha(recorder: Recorder, returned: Array | None, y: Array) -> list[Va
         last, named = history[-1].content, ALPHA_NAME.search(last_word(history[0].name))
         if returned is None:
             return bool(named)
+        if not returned.any() and WEIGHTS.fullmatch(last_word(history[0].name)):
+            return False  # w is then 0 too, and may be as long as alpha
         if named:  # it may be rounded, signed or cleared of dust on its way out
             kept = np.isclose(np.abs(returned), np.abs(last), 0.01, 0.01 * np.abs(last).max())
             return bool((kept | (returned == 0) | ~np.isfinite(returned)).all())

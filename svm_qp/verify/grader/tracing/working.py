@@ -4,12 +4,13 @@ import math
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import takewhile
 
 import numpy as np
 
 from ...._support.arrays import Array
 from ...steps.pair import Iterate, PairStep
-from .names import ENDS, ERROR, KERNEL_VALUE, NEW_ALPHA, PAIR_SUM, last_word
+from .names import ALPHA_NAME, DOT, ENDS, ERROR, KERNEL_VALUE, NEW_ALPHA, PAIR_SUM, last_word
 from .origins import ancestry, copies, is_b, score_in, without_b
 from .recorder import Event, Value, same
 
@@ -113,11 +114,11 @@ class Working:
             return "E", third or _asked_twice(errors) or self.wrong_error(errors)
         eta = self._eta()
         if eta and right.eta and not self._among(eta, [right.eta, 1 / right.eta]):
-            eta = copies(eta)[-1]
+            eta = self._asked_for(eta)
             calls = [v for v in eta.event.sources if v.name == "return" and v.is_number]
             calls = calls if len(calls) == 3 else [*filter(_is_from_kernel, calls)]
             wrong = [v for v in calls if not self._among(v, self.gram)]
-            return ("K", copies(wrong[0])[-1]) if wrong else ("eta", eta)
+            return ("K", self._asked_for(wrong[0])) if wrong else ("eta", eta)
         return self.wrong_constraint()
 
     def wrong_constraint(self) -> tuple[str, Value] | None:
@@ -156,8 +157,24 @@ class Working:
             # Another entry of K comes of asking for the wrong rows, unless it asked for both.
             asked = {v.content for v in value.event.sources if isinstance(v.content, int)}
             is_for_both = match["first"] != match["second"] and asked >= {*self.sides}
-            return value if self._among(value, self.gram) and not is_for_both else copies(value)[-1]
+            is_misread = self._among(value, self.gram) and not is_for_both
+            return value if is_misread else self._asked_for(value)
         return None
+
+    def _asked_for(self, value: Value) -> Value:
+        """Where a kernel value was made, outside any helper that does as its name says."""
+        X = self.before.problem.X[[*self.sides]]
+
+        def obeys(value: Value) -> bool:
+            statement, function = value.event.statement, value.event.call.code.co_name
+            if DOT.search(function):
+                return self._among(value, (X @ X.T).ravel())
+            chooses = statement.computes or statement.subscripts or statement.comparisons
+            passes_on = statement.jumps and "kernel" in map(last_word, statement.reads)
+            is_traced = any(source.name == "return" for source in value.event.sources)
+            return passes_on and not (chooses or is_traced)
+
+        return [value, *takewhile(lambda v: not obeys(v), copies(value)[1:])][-1]
 
     def _wrong_pair_sum(self) -> Value | None:
         """y₁α₁ + y₂α₂, which the step keeps, with the sign that the other labels would give."""
@@ -355,7 +372,19 @@ class Working:
         if not suspects:
             return None
         name, end = suspects[0]
-        return name, _made(end, ENDS[name == "H"])
+        end = _made(end, ENDS[name == "H"])
+        olds = (
+            v for v in end.event.sources if v.is_number and ALPHA_NAME.search(last_word(v.name))
+        )
+        if old := next((v for v in olds if not self._is_some_alpha(v)), None):
+            return "alpha", copies(old)[-1]
+        return name, end
+
+    def _is_some_alpha(self, value: Value) -> bool:
+        """It is an alpha, or a sum or a difference of the pair's. An index may be named so too."""
+        first, second = self.before.alpha[[*self.sides]]
+        known = [*self.before.alpha, *self.alpha, first + second, first - second]
+        return isinstance(value.content, int) or self._among(value, known + self.towards_alpha)
 
     def _is_peak(self, value: Value, side: PairStep) -> bool:
         return value.event.statement.computes and self._close(value.content, side.peak)
