@@ -2,7 +2,7 @@
 
 import csv
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -210,28 +210,31 @@ def _mark(path: Path, name: str, settings: Settings) -> tuple[Mark, str]:
 
 
 def _solvers(found: list[Candidate], path: Path, settings: Settings) -> list[Candidate]:
-    """The one to grade, and then the others that a teacher should know of.
+    """The one to grade, and then the others that a teacher should know of."""
+    chosen = next(_working(found, path, settings), found[0]) if found[1:] else found[0]
+    others = (each for each in found if each.is_plain or each.kind == Kind.RENAMED)
+    return [chosen, *(other for other in others if other != chosen)]
 
-    An old version or a test does not stand in for work that crashes.
+
+def _working(found: list[Candidate], path: Path, settings: Settings) -> Iterator[Candidate]:
+    """Those that give alphas other than zeros, right or wrong, as a template or a scaler does not.
+
+    An old version, a test or a helper does not stand in for work that crashes.
     """
-    current = [each for each in found if each.role != Role.ASIDE]
-    tried = current if any(each.kind != Kind.UNLIKELY for each in current) else found
-    working = (each for each in tried[:MOST_TRIED] if _takes_a_step(each, path, settings))
-    chosen = next(working, tried[0]) if tried[1:] else tried[0]
-    own = Kind.DEFINED, Kind.CLASS, Kind.RENAMED
-    return [chosen, *(other for other in found if other != chosen and other.kind in own)]
+    has_crashed = False
+    for solver in found[:MOST_TRIED]:
+        if has_crashed and (solver.role == Role.ASIDE or solver.kind == Kind.RENAMED):
+            continue
+        alpha = None
+        with suppress(InvalidInputError), closing(_runner(solver, path, settings)) as runner:
+            alpha = runner.ask(settings.trials[0].problem, settings.time_limit, settings.seed).alpha
+        has_crashed |= alpha is None and solver.is_plain and solver.role == Role.WORK
+        if alpha is not None and alpha.any():
+            yield solver
 
 
 def _runner(solver: Candidate, path: Path, settings: Settings) -> PythonRunner:
     return PythonRunner((solver.file, solver.name), settings.tol, settings.names, path)
-
-
-def _takes_a_step(solver: Candidate, path: Path, settings: Settings) -> bool:
-    """It gives some alphas other than zeros, right or wrong, as a template or a scaler does not."""
-    with suppress(InvalidInputError), closing(_runner(solver, path, settings)) as runner:
-        alpha = runner.ask(settings.trials[0].problem, settings.time_limit, settings.seed).alpha
-        return alpha is not None and bool(alpha.any())
-    return False
 
 
 def _shares(grade: Grade) -> dict[str, float]:

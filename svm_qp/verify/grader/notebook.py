@@ -26,8 +26,8 @@ ALWAYS = "*"
 MUTATORS = "append", "extend", "insert", "update", "add", "setdefault"
 
 _RUN = re.compile(r"""^%run(?: +-\w+)* +['"]?([^'"#]+?)['"]?\s*(#.*)?$""")
-_WRITES = re.compile(r"""\s*pass  # %%writefile +['"]?(?:\./)?(\w+)\.py\b""")
-_OTHER_LANGUAGE = re.compile(r"\s*%%(?!time|capture|prun|writefile)")
+_WRITES = re.compile(r"""\s*pass  # %%(?:write)?file +['"]?(?:\S*/)?(\w+)\.py\b""")
+_OTHER_LANGUAGE = re.compile(r"\s*%%(?!time|capture|prun|writefile|file)")
 _IPYTHON = re.compile(r"^([ \t]*)((\w[\w, ]*= *)?[%!?].*|[\w.*]+\?\??\s*|(pip|conda|ls|cd) .*)$")
 _DEFINED = re.compile(r"(?m)^(?:def|class) +(\w+)|^(\w+) *=(?!=)|^(?:from|import) .*?(\w+) *$")
 
@@ -119,9 +119,9 @@ def run(file: Path, name: str) -> ModuleType:
     But where a function's last version does not parse, an earlier one does not stand in for it.
     """
     module = sys.modules.setdefault("__notebook__", ModuleType("__notebook__"))
-    for cell, text in _cells(file):
+    for cell, text in reversed([*_cells(file)]):  # behind any file on disk, the last version first
         if writes := _WRITES.match(text):
-            sys.meta_path.insert(0, Written(writes[1], cell, text))
+            sys.meta_path.append(Written(writes[1], cell, text.replace("pass", "", 1)))
     for piece in needed_for(name, [*pieces(file)]):
         try:
             if isinstance(piece.code, SyntaxError):

@@ -34,17 +34,15 @@ class Kind(IntEnum):
 
 
 class Role(IntEnum):
-    """What a file's name, or its folder's, says that it is."""
+    """What a file's name says that it is."""
 
     WORK = auto()
     TEMPLATE = auto()  # which may have been filled in
     ASIDE = auto()
 
 
-ROLES = {
-    **dict.fromkeys(("template", "starter", "skeleton"), Role.TEMPLATE),
-    **dict.fromkeys(("old", "backup", "bak", "test", "tests"), Role.ASIDE),
-}
+TEMPLATE_WORDS = {"template", "starter", "skeleton"}
+ASIDE_WORDS = {"old", "backup", "bak", "reference", "test", "tests"}
 
 
 class Candidate(NamedTuple):
@@ -54,6 +52,11 @@ class Candidate(NamedTuple):
     name: str
     kind: Kind
     role: Role = Role.WORK
+
+    @property
+    def is_plain(self) -> bool:
+        """It is written as a solver is asked to be."""
+        return self.kind <= Kind.CLASS
 
 
 def is_visible(name: str) -> bool:
@@ -73,19 +76,23 @@ def source_files(path: Path) -> list[Path]:
 
 
 def candidates(path: Path, files: list[Path], name: str, names: Attributes) -> list[Candidate]:
-    """What may be the solver, likeliest first: by role, kind, depth and length of name."""
+    """What may be the solver, likeliest first."""
     found = [
         Candidate(file, *each, _role(file.relative_to(path)))
         for file in files
         for each in _in_file(file, name, names)
     ]
-    found.sort(key=lambda each: (each.role, each.kind, len(each.file.parts), len(each.file.stem)))
+    found.sort(key=lambda c: (not c.is_plain, c.role, c.kind, len(c.file.parts), len(c.file.stem)))
     return found or [Candidate(files[0], name, Kind.UNLIKELY)]  # whose grade will say why
 
 
 def _role(file: Path) -> Role:
-    words = re.findall("[a-z]+", str(file).lower())
-    return max((ROLES.get(word, Role.WORK) for word in words), default=Role.WORK)
+    def words(name: str) -> set[str]:
+        return {word.lower() for word in re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)}
+
+    if words(str(file)) & ASIDE_WORDS:
+        return Role.ASIDE
+    return Role.TEMPLATE if words(file.name) & TEMPLATE_WORDS else Role.WORK
 
 
 def _in_file(file: Path, name: str, names: Attributes) -> Iterator[tuple[str, Kind]]:
@@ -112,13 +119,14 @@ def _in_file(file: Path, name: str, names: Attributes) -> Iterator[tuple[str, Ki
     for key, body in reversed(members.items()):  # a subclass comes before its base
         if fit := next((m for m in body if getattr(m, "name", "") == names.fit), None):
             words = {getattr(node, "attr", "") for member in body for node in ast.walk(member)}
-            is_likely = names.alpha.partition(".")[0] in words and not _is_stub(fit)
-            yield key, Kind.CLASS if is_likely else Kind.UNLIKELY
+            has_alpha = words & {names.alpha.partition(".")[0], "alphas", "alpha_", "alphas_"}
+            yield key, Kind.CLASS if has_alpha and not _is_stub(fit) else Kind.UNLIKELY
 
 
 def _is_like_solve(function: ast.FunctionDef) -> bool:
-    arguments = " ".join(argument.arg.lower() for argument in function.args.args)
-    return bool(re.match("x y (c |nu )?kernel", arguments)) and not function.name.startswith("_")
+    given = function.args.args[: max(4, len(function.args.args) - len(function.args.defaults))]
+    arguments = " ".join(argument.arg.lower() for argument in given)
+    return bool(re.fullmatch("x y (c |nu )?kernel", arguments)) and function.name[0] != "_"
 
 
 def _is_stub(node: ast.stmt) -> bool:

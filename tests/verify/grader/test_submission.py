@@ -56,6 +56,9 @@ def marked(tmp_path):
         ({"a.py": SCALER, "svm_test.py": RIGHT}, "svm_test.py", ""),
         ({"template.py": ZEROS, "my_solution.py": f"absent\n{RIGHT}"}, "my_solution.py", "crash"),
         ({"template.py": RIGHT, "main.py": "from absent import solve"}, "template.py", ""),
+        ({"smo_template.py": FLIPPED, "a.py": RENAMED}, "smo_template.py", "b_sign"),
+        ({"svm_test.py": RIGHT, "plot.py": "print 1", "template.py": ZEROS}, "svm_test.py", ""),
+        ({"smo.py": f"absent\n{RIGHT}", "a.py": RENAMED, "smoOld.py": RIGHT}, "smo.py", "crash"),
         ({"a.py": ZEROS, "b.py": RENAMED}, "b.py:smo", ""),
         ({"svm/svm.py": f"from svm.b import *\n{RIGHT}", "svm/b.py": ""}, "svm/svm.py", ""),
         ({"A.IPYNB": notebook("%run helpers.py"), "helpers.py": RIGHT}, "A.IPYNB", ""),
@@ -160,8 +163,8 @@ def test_a_notebook_keeps_the_statements_that_alter_what_its_solver_needs(graded
 
 
 def test_a_module_that_a_cell_would_write_is_imported_and_located_in_that_cell(graded, tmp_path):
-    cells = f"%%writefile smo.py\n{FLIPPED}", "from smo import solve"
-    grade = graded(*cells, name="WORK.IPYNB")
+    cell = f"%%file /content/smo.py\nfrom __future__ import annotations\n{FLIPPED}"
+    grade = graded(cell, "from smo import solve", name="WORK.IPYNB")
     assert (grade.fault, grade.location.cell) == ("b_sign", 1)
     assert [str(file) for file in tmp_path.iterdir()] == [grade.location.file]
 
