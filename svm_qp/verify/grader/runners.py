@@ -82,7 +82,7 @@ class Runner(ABC):
         arguments: what names it on the command line, or None for a function in memory.
         variable: what names a function in the caller's script or notebook, if anything does.
         unloadable: the solver failed before it saw a problem, so no problem is to blame.
-        remark: why the steps that it printed could not be checked.
+        remark: what the check of its printed steps leaves unsaid.
     """
 
     name: str
@@ -227,6 +227,8 @@ class ProgramRunner(Runner):
         steps = list(_with_alpha(output.opening))
         if output.status == 0 and output.opening == output.stdout:
             steps = steps[:-1]  # the answer
+        if steps[1:] and all(step["alpha"] == steps[0]["alpha"] for step in steps):
+            self.remark = " No step that it printed moves alpha, so check their L, H and eta."
         try:
             tol = max(self._tol / 10, CHECK_TOL)
             return None, check_steps(problem, steps, tol) if steps else None
@@ -287,7 +289,8 @@ def _late(seconds: float, predicting: bool = False) -> Symptom:
 
 def _with_alpha(stdout: str, last_first: bool = False) -> Iterator[dict[str, Any]]:
     """The JSON objects that hold an alpha, whatever else was printed around them."""
-    text = re.sub(r"(?i)-?\b(nan|inf|infinity)\b", "NaN", stdout)  # as printf spells them
+    text = re.sub(r"(?i)-?\bnan\b", "NaN", stdout)  # as printf spells them
+    text = re.sub(r"(?i)\binf(inity)?\b", "Infinity", text)
     starts = [match.start() for match in re.finditer(r'\{\s*"', text)]
     for start in starts[:-1001:-1] if last_first else starts[:10_000]:
         with suppress(ValueError, RecursionError):

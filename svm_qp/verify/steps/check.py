@@ -128,20 +128,33 @@ def report(
     """A wrong step, with the right one beside whatever the solver ``given`` shows of its own."""
     rows: list[Row] = []
     text = breach.message
-    if right := right_step(before, alpha, given.get("j")):
+    own = {name: _unboxed(given.get(name)) for name in ("j", "L", "H", "eta")}
+    if right := right_step(before, alpha, own["j"]):
         pair = alpha[[right.i, right.j]]
         is_rounded = any((np.round(right.new, k) == pair).all() for k in ROUNDED_DECIMALS)
         text += f" {ROUNDED}" * (is_rounded and breach.quantity == Quantity.PAIR)
         ends = f" of alpha[{right.j}]"
         rows = [
-            ("L" + ends, given.get("L"), right.L),
-            ("H" + ends, given.get("H"), right.H),
-            ("eta", given.get("eta"), right.eta),
+            ("L" + ends, own["L"], right.L),
+            ("H" + ends, own["H"], right.H),
+            ("eta", own["eta"], right.eta),
         ] + [
-            (f"alpha[{row}], from {before.alpha[row]:.6g}", float(alpha[row]), new)
+            (
+                f"alpha[{row}], from {before.alpha[row]:.6g}",
+                float(alpha[row]),
+                before.tidy(row, new),
+            )
             for row, new in zip((right.i, right.j), right.new, strict=True)
         ]
     return StepReport(position + 1, position, breach.quantity, text, tuple(rows))
+
+
+def _unboxed(value: Any) -> Any:
+    """A number as R writes it, such as ``[0.5]`` or ``["Inf"]``, or None."""
+    try:
+        return None if value is None else np.array(value, dtype=float).item()
+    except (TypeError, ValueError, OverflowError):
+        return None
 
 
 def _read(entry: Mapping[str, Any], n: int, position: int) -> tuple[Array, Any, Any]:

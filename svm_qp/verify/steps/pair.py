@@ -97,6 +97,13 @@ class Iterate:
         L, H, eta, slope, peak, move = map(float, (L, H, eta, slope, peak, new_j - old_j))
         return PairStep(i, j, L, H, eta, slope, peak, move, new)
 
+    def tidy(self, row: int, new: float) -> float:
+        """A row's new alpha, put on a bound that it is within rounding of."""
+        rounding = CANCELLATION * max(self.alpha.max(), new)
+        return next(
+            (float(b) for b in (0, self.problem.upper[row]) if abs(new - b) <= rounding), new
+        )
+
     def takes(self, step: PairStep, alpha: Array) -> bool:
         """Whether αⱼ ends where this step does, or so near the peak that f cannot tell."""
         move = alpha[step.j] - self.alpha[step.j]

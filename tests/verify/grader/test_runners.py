@@ -153,6 +153,17 @@ def test_steps_that_cannot_be_read_are_not_dropped_in_silence():
     assert grade.steps is None and "in step 0, E must be 2 numbers" in grade.finding.evidence
 
 
+def test_a_programs_own_numbers_are_shown_as_it_meant_them():
+    step = '{"alpha": [0.3, 0.3], "j": [0], "L": [0], "H": inf, "eta": ["Inf"]}'
+    grade = grade_shell(f"""echo '{{"alpha": [0, 0]}} {step} {{"alpha": [0, 0], "b": 0}}'""")
+    assert grade.steps.values[:2] == (("L of alpha[0]", 0, 0), ("H of alpha[0]", float("inf"), 10))
+
+
+def test_steps_that_move_nothing_are_remarked_on():
+    grade = grade_shell("""for k in 1 2 3; do echo '{"alpha": [0, 0], "b": 0}'; done""")
+    assert "No step that it printed moves alpha" in grade.finding.evidence
+
+
 def test_a_program_need_not_read_a_large_request():
     assert grade_shell("true", problem="gaussian-300", shrink_time=0).fault == "shape"
     stuck = grade_shell("yes", problem="gaussian-300", shrink_time=0, time_limit=0.2)
