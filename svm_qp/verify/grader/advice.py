@@ -146,6 +146,11 @@ BY_QUANTITY = {
         "d in alpha. If f subtracts b, each minus is a plus."
     ),
     "eta": "eta = K11 + K22 - 2 K12, with the kernel. In LIBSVM's terms, K12 is y1 y2 Q12.",
+    "nan": (
+        "Handle the case that has no value: eta = 0 in a step, or no free row for b, where the "
+        "middle of the interval that the other rows allow will do."
+    ),
+    "old_alpha": "Read both old alphas from alpha, before either is changed.",
     "Q": "Q = np.outer(y, y) * K.",
     "zeta": "A step keeps y1 alpha1 + y2 alpha2 as it was. Both labels belong in that sum.",
     "C": "Use the C that is passed in.",
@@ -171,6 +176,9 @@ BY_QUANTITY = {
     "partner": f"{_FALLBACK} {_STOP}",
     "loop": f"{_REPEAT} {_FALLBACK}",
 }
+
+ON_ANY_PROBLEM = "L", "H", "K", "Q", "C", "s", "zeta", "old_alpha", "start"
+"""The quantities whose advice holds whichever group of problems showed the fault."""
 
 ENDS_BY_FORM = {
     "hard": (

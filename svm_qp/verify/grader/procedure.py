@@ -117,6 +117,8 @@ class Procedure:
             finding = replace(reply.finding, optimal=alone.optimal)
             return Attempt(trial, reply if alone.optimal else replace(reply, alpha=None), finding)
         symptom = diagnose(trial.problem, reply.alpha, reply.b, self.tol)
+        if symptom and reply.finding and reply.is_late:
+            symptom = replace(symptom, evidence=f"{symptom.evidence} {reply.finding.evidence}")
         return Attempt(trial, reply, symptom or reply.finding)
 
     def _attempt_all(self, trials: list[Trial]) -> list[Attempt]:

@@ -23,6 +23,7 @@ from .advice import (
     CIRCUMSTANCES,
     ENDS_BY_FORM,
     INFEASIBLE_START,
+    ON_ANY_PROBLEM,
     headline,
 )
 from .faults import Fault, Symptom
@@ -306,7 +307,7 @@ class Grade(Stored, Report):
     def _by_group(self, symptom: Symptom, example: Counterexample) -> list[str]:
         """The advice for the counterexample's group, as far as the plain problems bear it out."""
         group = next(o.trial.group for o in self.outcomes if o.trial.name == example.name)
-        if group == Group.PLAIN:
+        if group == Group.PLAIN or (self.location and self.location.quantity in ON_ANY_PROBLEM):
             return [self._specific_advice(symptom)]
         is_apart = symptom.pair and len(np.unique(example.problem.X[[*symptom.pair]], axis=0)) > 1
         if group in self.only and not (group == Group.DUPLICATES and is_apart):
@@ -319,6 +320,8 @@ class Grade(Stored, Report):
         is_rounded = self.steps is not None and self.steps.message.endswith(ROUNDED)
         wrong = self.location or (None if is_rounded else self.steps)
         quantity = None if wrong is None else wrong.quantity
+        if quantity == "box" and symptom.fault == Fault.NAN:  # no clip mends a NaN
+            quantity = None
         hint = symptom.hint
         if symptom.fault == Fault.BOX and any(
             a.fault == Fault.EQUALITY or (a.finding and a.finding.hint == "unbalanced")

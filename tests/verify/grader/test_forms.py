@@ -1,5 +1,9 @@
 """The line and the advice beyond plain problems: other forms, kernels, and LIBSVM's Q and G."""
 
+import ast
+import json
+from pathlib import Path
+
 import pytest
 
 import svm_qp as sq
@@ -101,7 +105,7 @@ def test_a_right_helper_is_not_blamed_for_a_wrong_call(tmp_path, slip):
     text = HELPERS + edited((f"eta = {ETA}", f"{call}eta = {slip}"), ("    K = ", WRAPPER), CAPPED)
     grade = graded(tmp_path, text, "soft", "gaussian-random-2")
     assert grade.location.line == line_of(call or slip, text)
-    assert "If it fails only with a kernel: Look for a dot product" in grade.advice
+    assert grade.advice.count("--linear-only") == 1
 
 
 def test_w_is_not_taken_for_an_alpha_that_ends_at_zero(tmp_path):
@@ -129,3 +133,46 @@ def test_the_advice_is_for_the_group_of_the_counterexample(tmp_path):
     assert set(grade.only) == {"duplicates", "rescaled"}
     is_rescaled = "1000" in grade.counterexample.name
     assert ("Two copies" in grade.advice.split("\n")[0]) != is_rescaled
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        "for c in (1, -1):\n        alpha[y == c] = nu / 2 / (y == c).sum()",
+        "for p, q in (0, 2), (1, 3):\n        alpha[p] = nu / 4\n        alpha[q] = alpha[p]",
+    ],
+)
+def test_any_loop_may_make_the_start_for_nu(tmp_path, start):
+    text = NU[: NU.index("left =")] + start + NU[NU.index("\n    G = Q") :]
+    text = edited(("L = max(0, old_i + old_j - 1 / n)", "L = 0"), text=text)
+    assert graded(tmp_path, text, "nu", "none-free").location.line == line_of("L = 0", text)
+
+
+@pytest.mark.parametrize(("slip", "problem"), [("0", "random-10"), ("aj - ai", "random-6")])
+def test_a_wrong_L_is_found_where_H_is_only_large(tmp_path, slip, problem):
+    grade = graded(tmp_path, edited(("max(0, aj - ai)", slip), text=HARD), "hard", problem)
+    assert (grade.location.line, grade.location.quantity) == (line_of("L = max", HARD), "L")
+    assert grade.steps.values[0][1] != grade.steps.values[0][2]
+
+
+def exercise():
+    """The solver of notebook 8, whose two parts a student writes."""
+    file = Path(__file__).parents[3] / "notebooks/08-write-your-own-smo.ipynb"
+    cells = ("".join(cell["source"]) for cell in json.loads(file.read_bytes())["cells"])
+    parts = (node for cell in cells if "\ndef " in f"\n{cell}" for node in ast.parse(cell).body)
+    names = "movable", "smo", "pair_step", "threshold"
+    functions = (ast.unparse(node) for node in parts if getattr(node, "name", "") in names)
+    return "\n".join(["import numpy as np", *functions, "solve = smo(pair_step, threshold)"])
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "faulty", "problem"),
+    [
+        ("(free := (rise & fall)).any()", "(free := (rise & fall)).size", "E[free]", "two-points"),
+        ("C + alpha2 - alpha1", "C + alpha1 - alpha2", "C + alpha1", "random-2"),
+        ("y1 * y2 * (alpha2", "(alpha2", "new1 =", "two-points"),
+    ],
+)
+def test_a_students_slip_in_the_exercise_is_named(tmp_path, old, new, faulty, problem):
+    text = edited((old, new), text=exercise())
+    assert graded(tmp_path, text, "soft", problem).location.line == line_of(faulty, text)

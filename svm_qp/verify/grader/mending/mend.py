@@ -40,7 +40,7 @@ class Lead:
         stored = (_line(value.event) for value in locator.recorder.values)
         self._lines = {line: remoteness[line] for line in (*stored, *ran) if line in ran}
         self._alpha = next((last_word(value.name) for value in locator.run.history), "alpha")
-        self._with_b = locator.symptom.optimal
+        self._with_b = locator.symptom.optimal or bool(suspect and suspect.quantity == "nan")
 
     def mended(self, solve: Solve, seconds: float) -> Location | None:
         """The line where one edit mends the solver, if that is found within these seconds."""

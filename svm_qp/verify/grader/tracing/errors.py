@@ -70,12 +70,8 @@ def spoiled_cache(
         is_minus_E = np.ptp(readings[3].at(k) - iterates[k].E) <= allowed
         if is_minus_E and not is_error(readings[3].history[0].name):
             continue  # slopes, which may have either sign
-        is_wrong_gradient = GRADIENT.fullmatch(last_word(readings[0].history[0].name)) and all(
-            abs(miss(cache, k)) > allowed for cache in readings
-        )
+        is_unreadable = all(abs(miss(cache, k)) > allowed for cache in readings)
         for cache in readings:
-            if is_wrong_gradient and cache.scale is not run.problem.y:
-                continue
             if any(abs(miss(c, k)) <= allowed for c in readings if c.scale is cache.scale):
                 continue
             if _is_left_over(run, cache, k):
@@ -83,7 +79,9 @@ def spoiled_cache(
             cached = cache.at(k)[i] - cache.at(k)[j]
             is_used = last_word(cache.history[0].name) in used
             is_kept = _is_kept(run, cache, k, [i, j])
-            is_cache = is_kept or (is_used and (is_wrong_gradient or _began_as_E(run, cache)))
+            is_named = GRADIENT.fullmatch(last_word(cache.history[0].name))
+            is_gradient = is_named and is_unreadable and cache.scale is run.problem.y
+            is_cache = is_kept or (is_used and (is_gradient or _began_as_E(run, cache)))
             if (
                 (is_cache and accounts(cached))
                 if accounts

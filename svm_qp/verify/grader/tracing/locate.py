@@ -88,10 +88,10 @@ class Locator:
         if self.steps is None and run.loop and (found := wrong_w(run, run.end, run.end)):
             return found
         endings = Endings(run, self.limit, self.tol)
-        if fault == Fault.CRASH:
-            return crash_site(self.recorder)
         if self.steps is not None:  # a step was wrong, so the way that it ended says nothing
             return None
+        if fault == Fault.CRASH:
+            return crash_site(self.recorder)
         if self.alpha is None and run.loop and (found := endings.stall()):
             return found
         if fault == Fault.HANG:
@@ -165,21 +165,22 @@ class Locator:
         has_diverged = any(is_b(value) and not np.isfinite(value.content) for value in read)
         if has_diverged and (found := wrong_threshold(self.run, self.recorder.values)):
             return found
+        if nan := first_nan(step.stores[-1].event):
+            text = "This makes NaN of finite numbers, as 0 / 0 or the mean of no rows does."
+            return at(nan.event, "nan", text)
         if len(rows) == 1 and breach.quantity == Quantity.EQUALITY:
             if event := self.run.left_at(step):
                 return at(event, breach.quantity, "This leaves the step with one alpha moved.")
             visits = [*self.run.visits(step.began, step.ended)]
-            # The other alpha was stored unchanged, by the statement that did not store this one.
+            # The other alpha was stored unchanged, by another statement or by one that stores both.
             idle = [v for v in visits if all(v.event is not s.event for s in step.stores)]
+            idle = idle or [v for v in visits if len(v.event.statement.indices) == 2]
             if not idle or len(other := set(idle[-1].rows) - set(rows)) != 1:
                 return None
             rows.append(other.pop())
             last_stores[rows[1]] = Value("alpha", alpha, idle[-1].event, idle[-1].event.time + 1)
             right = before.step(rows[1], rows[0])
         if not right:
-            if nan := first_nan(step.stores[-1].event, step.began):
-                text = "This makes NaN of finite numbers, as 0 / 0 does."
-                return at(nan.event, breach.quantity, text)
             return at(step.stores[-1].event, breach.quantity, text)
 
         early = working(self.run, before, right, step.began, step.stores[0].event, alpha)

@@ -54,14 +54,20 @@ def ancestry(events: list[Event]) -> list[Value]:
     return found
 
 
-def first_nan(event: Event, began: int) -> Value | None:
-    """The earliest NaN behind an event, if a formula made it of finite numbers after a time."""
-    nans = (v for v in ancestry([event]) if v.is_number and math.isnan(v.content))
-    nan = min(nans, key=lambda value: value.time, default=None)
-    if not (nan and nan.time > began and nan.event.statement.computes):
+def first_nan(event: Event) -> Value | None:
+    """The first NaN behind an event, if a formula made it of finite numbers."""
+
+    def earliest(values: list[Value]) -> Value | None:
+        nans = (v for v in values if v.content is not None and np.isnan(v.content).any())
+        return min(nans, key=lambda value: value.time, default=None)
+
+    if not (nan := earliest(ancestry([event]))):
         return None
-    numbers = (v.content for v in nan.event.sources if v.content is not None)
-    return nan if all(np.isfinite(number).all() for number in numbers) else None
+    while (earlier := earliest(nan.event.sources)) and earlier.event is not nan.event:
+        nan = earlier
+    numbers = [v.content for v in nan.event.sources if v.content is not None]
+    is_made = nan.is_number and nan.event.statement.computes and numbers
+    return nan if is_made and all(np.isfinite(number).all() for number in numbers) else None
 
 
 def arrays_read(users: list[Event]) -> dict[str, int]:

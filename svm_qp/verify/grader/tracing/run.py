@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import numpy as np
 
@@ -14,8 +14,9 @@ from ...._support.arrays import Array
 from ....problems import Problem
 from ....tolerances import CANCELLATION
 from ...steps.pair import Iterate
+from ...steps.rules import wrong_start
 from .names import ALPHA_NAME, WEIGHTS, last_word
-from .recorder import Event, Recorder, Value, same
+from .recorder import Call, Event, Recorder, Value, same
 
 KKT_COMPARISONS = 3
 """A statement that makes this many comparisons on one row's alpha is taken for the KKT test."""
@@ -198,13 +199,19 @@ class Run:
         return later or writers or inside or [e for e in self.tests if e.loops()]
 
     def _fills(self, event: Event) -> bool:
-        """It is in a loop that stores one row's alpha a pass, as one that shares out ν does."""
-        if not (self.problem.has_rho and (loops := event.loops())):
-            return False
-        call, top = loops[0]
-        lines = self.recorder.statements(file := call.code.co_filename)
-        stores = self._stores.get((file, lines[top].function), {})
-        return len({i for line in stores if top in lines[line].loops for i in stores[line]}) == 1
+        return bool(self._filling) and any(loop in self._filling for loop in event.loops()[:1])
+
+    @cached_property
+    def _filling(self) -> set[tuple[Call, int]]:
+        """The loops that share ν out. They begin at an infeasible alpha, and lower none."""
+        found: set[tuple[Call, int]] = set()
+        changes = pairwise(self.history) if self.problem.has_rho else ()
+        for loop, group in groupby(changes, lambda change: change[1].event.loops()[:1]):
+            old, new = np.array([(a.content, b.content) for a, b in group]).swapaxes(0, 1)
+            if (new < old).any() or not wrong_start(self.first.moved_to(old[0])):
+                break
+            found.update(loop)
+        return found
 
     def _may_store(self, event: Event) -> bool:
         """Its function stores an element of alpha, and not only in another of its loops."""

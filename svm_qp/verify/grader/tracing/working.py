@@ -168,7 +168,7 @@ class Working:
         def obeys(value: Value) -> bool:
             statement, function = value.event.statement, value.event.call.code.co_name
             if DOT.search(function):
-                return self._among(value, (X @ X.T).ravel())
+                return self._among(value, (X @ X.T).ravel()) and not self._among(value, self.gram)
             chooses = statement.computes or statement.subscripts or statement.comparisons
             passes_on = statement.jumps and "kernel" in map(last_word, statement.reads)
             is_traced = any(source.name == "return" for source in value.event.sources)
@@ -341,18 +341,14 @@ class Working:
     def _clipped(self) -> list[int]:
         """The row whose peak was worked out, or for the hard margin clipped at L. Else none."""
         peaks = [r for v in self.values for r, s in self.sides.items() if self._is_peak(v, s)]
-        if peaks or math.isfinite(self.right.H):
-            return peaks[:1]
         clips = [v for v in self.values if any(map(ENDS[0].fullmatch, v.event.statement.reads))]
-        return [row for row in self.sides if any(v.content == self.alpha[row] for v in clips)]
+        ended = [row for row in self.sides if any(v.content == self.alpha[row] for v in clips)]
+        return ended if ended and math.isinf(self.right.H) else peaks[:1]
 
     def _wrong_end(self, L: Value, H: Value) -> tuple[str, Value] | None:
         """L and H may be for either alpha or for the step, so only their distance is fixed."""
         if math.isinf(self.right.H) and H.content > max(s.peak for s in self.sides.values()):
-            # Any large H will do, and the distance says nothing.
-            lows = [self.sides[row].L for row in self._clipped()]
-            is_wrong = lows and L.content >= 0 and not self._among(L, lows)
-            return ("L", _made(L, ENDS[0])) if is_wrong else None
+            return self._wrong_L(L)
         narrower = not self._close(H.content - L.content, self.right.H - self.right.L)
         # The alpha that is clipped ends between them.
         between = [row for row in self.sides if L.content <= self.alpha[row] <= H.content]
@@ -377,8 +373,15 @@ class Working:
             v for v in end.event.sources if v.is_number and ALPHA_NAME.search(last_word(v.name))
         )
         if old := next((v for v in olds if not self._is_some_alpha(v)), None):
-            return "alpha", copies(old)[-1]
+            return "old_alpha", copies(old)[-1]
         return name, end
+
+    def _wrong_L(self, L: Value) -> tuple[str, Value] | None:
+        """For the hard margin, where any large H will do. L may be for the step."""
+        lows = [self.sides[row].L for row in self._clipped() or self.sides]
+        lows.append(-self.before.alpha[[*self.sides]].min())
+        is_right = any(self._close(L.content, low) for low in lows)
+        return None if is_right else ("L", _made(L, ENDS[0]))
 
     def _is_some_alpha(self, value: Value) -> bool:
         """It is an alpha, or a sum or a difference of the pair's. An index may be named so too."""
