@@ -17,6 +17,7 @@ from tests.verify.grader.faulty import (
     edited,
     line_of,
     lines_named,
+    loaded,
 )
 
 
@@ -644,3 +645,10 @@ def test_a_rescaled_problem_does_not_stand_in_for_a_fault_on_plain_ones(tmp_path
     grade = sq.grade(f"{file}:SVM", linear_only=True, shrink_time=0, edit_time=0)
     assert grade.fault == "stopped_early" and grade.counterexample.problem.n > 20
     assert grade.location.line == line_of("for _ in", text)
+
+
+def test_a_statements_indices_come_in_the_same_order_in_every_process(tmp_path):
+    text = "def total(a):\n    i = j = k = m = p = 0\n    return a[p], a[k], a[i], a[m], a[j]"
+    total, record = loaded(text, tmp_path)["total"], recorder.Recorder((2, 1))
+    record.run(lambda: total([1, 2]))
+    assert [*record.events[-1].subscripts] == [*"ijkmp"]

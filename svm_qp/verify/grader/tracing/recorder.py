@@ -197,7 +197,8 @@ class Recorder:
             raise CutOff
         sources = [v for name in statement.reads for v in self._scope(call, name).get(name, ())]
         scope = dict(call.scope) if statement.jumps or statement.indices else None
-        held = ((name, v) for name in statement.subscripts for v in call.scope.get(name, ()))
+        indices = sorted(statement.subscripts)  # a set's order differs from one process to the next
+        held = ((name, v) for name in indices for v in call.scope.get(name, ()))
         subscripts = {name: v for name, v in held if isinstance(v.content, int)}
         event = Event(now, call, statement, sources, subscripts, scope)
         views = ((v, v.view.item()) for v in sources if v.view is not None)
