@@ -184,7 +184,9 @@ def test_submissions_are_read_from_threads(slow_parser, suffix):
     source = "class Model:\n    def fit(self, X, y):\n        return [X @ X.T, y + 1]"
     notebook = {"cells": [{"cell_type": "code", "source": source}]}
     (file := Path(f"a{suffix}")).write_text(source if suffix == ".py" else json.dumps(notebook))
-    found = at_depths(lambda: submission.candidates([file], "", calling.Attributes())[0][:2], 20)
+    found = at_depths(
+        lambda: submission.candidates(file, [file], "", calling.Attributes())[0][:2], 20
+    )
     assert set(found) == {(file, "Model")}
 
 
