@@ -194,13 +194,13 @@ ENDS_BY_FORM = {
 BY_GROUP = {
     Group.DUPLICATES: _FLAT,
     Group.RESCALED: (
-        "Look for an absolute threshold, such as 1e-5, "
-        "on alpha, a step or eta: multiplying X by 1000 divides every alpha by a million."
+        "Look for an absolute threshold, such as 1e-5, on alpha, a step or eta: multiplying X by "
+        "1000 divides every alpha by a million."
     ),
     Group.KERNEL: (
-        "Look for a dot product or a vector w where the "
-        "kernel belongs: in the errors, in eta or in b. A solver that is meant to be linear can "
-        "be graded with --linear-only, or linear_only=True."
+        "Look for a dot product or a vector w where the kernel belongs: in the errors, in eta or "
+        "in b. A solver that is meant to be linear can be graded with --linear-only, or "
+        "linear_only=True."
     ),
 }
 

@@ -26,7 +26,7 @@ ALWAYS = "*"
 MUTATORS = "append", "extend", "insert", "update", "add", "setdefault"
 
 _RUN = re.compile(r"""^%run(?: +-\w+)* +['"]?([^'"#]+?)['"]?\s*(#.*)?$""")
-_WRITES = re.compile(r"""\s*pass  # %%(?:write)?file +['"]?(?:\S*/)?(\w+)\.py\b""")
+_WRITES = re.compile(r"""\s*%%(?:write)?file +['"]?(?:\S*/)?(\w+)\.py\b""")
 _OTHER_LANGUAGE = re.compile(r"\s*%%(?!time|capture|prun|writefile|file)")
 _IPYTHON = re.compile(r"^([ \t]*)((\w[\w, ]*= *)?[%!?].*|[\w.*]+\?\??\s*|(pip|conda|ls|cd) .*)$")
 _DEFINED = re.compile(r"(?m)^(?:def|class) +(\w+)|^(\w+) *=(?!=)|^(?:from|import) .*?(\w+) *$")
@@ -88,7 +88,8 @@ def pieces(file: Path, seen: set[Path] | None = None) -> Iterator[Piece]:
     """Each statement of the code cells, in order, with those of a file at its first ``%run``."""
     flags, seen = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, seen or set()
     seen.add(file.resolve())
-    for name, text in _cells(file):
+    for name, cell in _cells(file):
+        text = _python(cell) if is_notebook(file) else cell
         linecache.cache[name], found = (len(text), None, text.splitlines(True), name), []
         try:
             for node in parse(text, name):
@@ -121,7 +122,7 @@ def run(file: Path, name: str) -> ModuleType:
     module = sys.modules.setdefault("__notebook__", ModuleType("__notebook__"))
     for cell, text in reversed([*_cells(file)]):  # behind any file on disk, the last version first
         if writes := _WRITES.match(text):
-            sys.meta_path.append(Written(writes[1], cell, text.replace("pass", "", 1)))
+            sys.meta_path.append(Written(writes[1], cell, text.replace("%%", "#", 1)))
     for piece in needed_for(name, [*pieces(file)]):
         try:
             if isinstance(piece.code, SyntaxError):
@@ -141,7 +142,7 @@ def run(file: Path, name: str) -> ModuleType:
 
 
 def _cells(file: Path) -> Iterator[tuple[str, str]]:
-    """The name and the Python of each code cell. A module is one cell."""
+    """The name and the text of each code cell. A module is one cell."""
     if not is_notebook(file):
         yield str(file), decode_source(file.read_bytes())
         return
@@ -149,7 +150,7 @@ def _cells(file: Path) -> Iterator[tuple[str, str]]:
         if cell["cell_type"] == "code" and not _OTHER_LANGUAGE.match(
             text := "".join(cell["source"])
         ):
-            yield f"{file}{CELL}{number}", _python(text)
+            yield f"{file}{CELL}{number}", text
 
 
 def _mutated(node: ast.stmt) -> set[str]:

@@ -14,7 +14,7 @@ from .causes import by_cause, confined, merged, settle_sign_of_b
 from .diagnosis import diagnose
 from .faults import Fault, Symptom
 from .results import Attempt, Cause, Counterexample, Grade
-from .runners import Runner
+from .runners import Runner, Traced
 from .shrinking import Rows, shrink
 from .suite import Group, Trial
 
@@ -66,7 +66,7 @@ class Procedure:
 
         small, minimal = self._smallest(causes[0], _patience(attempts))
         self.progress(f"tracing {lead.trial.name}")
-        location, steps = self._trace(small)
+        location, steps, remark = self._trace(small)
         # A wrong value says more than the end of a loop, and may show only on another problem.
         alike = (a for a in causes[0] if a is not small and a.trial.group == lead.trial.group)
         others = [a for a in alike if a.trial.problem.n <= LARGEST_TRACED]
@@ -75,7 +75,7 @@ class Procedure:
                 location is None and steps is not None and not steps.ok
             ):
                 break
-            found, its_steps = self._trace(other)
+            found, its_steps, _ = self._trace(other)
             if found and not (location and found.quantity in ENDINGS):
                 small, minimal, location, steps = other, False, found, its_steps
         runs = self._rerun(small, _patience(attempts))
@@ -98,7 +98,7 @@ class Procedure:
         )
         return replace(
             grade,
-            finding=replace(finding, evidence=finding.evidence + self.runner.remark),
+            finding=replace(finding, evidence=finding.evidence + remark),
             only=confined(attempts, small),
             counterexample=example,
             printed=reply.printed,
@@ -192,14 +192,14 @@ class Procedure:
         varies = len({result(attempt) for attempt in runs}) > 1
         return (sum(bool(attempt.fault) for attempt in runs), RERUNS) if varies else None
 
-    def _trace(self, failure: Attempt) -> tuple[Any, Any]:
+    def _trace(self, failure: Attempt) -> Traced:
         assert failure.fault is not None
         if failure.fault in UNTRACED:
-            return None, None
+            return Traced()
         for _ in range(RERUNS):  # a solver with its own randomness may need a few tries
             if found := self.runner.trace(failure.trial.problem, failure.fault, self.seed):
                 return found
-        return None, None
+        return Traced()
 
     def _cause(self, failures: list[Attempt]) -> Cause:
         first = failures[0]

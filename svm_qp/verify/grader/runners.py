@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -44,8 +44,6 @@ STEPPING_SECONDS = 5.0
 
 SUFFIXES = ".py", ".ipynb"
 
-Traced = tuple[Location | None, StepReport | None]
-
 _START = (
     "import sys; sys.path[:] = sys.argv[1:]; "
     f"import svm_qp.kernels.vector, {worker.__name__} as worker; worker.main()"
@@ -74,6 +72,14 @@ class Reply:
         return self.finding is not None and self.finding.fault == Fault.HANG
 
 
+class Traced(NamedTuple):
+    """The faulty line and the steps, as far as they show, and what their check leaves unsaid."""
+
+    location: Location | None = None
+    steps: StepReport | None = None
+    remark: str = ""
+
+
 class Runner(ABC):
     """A way to reach a solver.
 
@@ -82,14 +88,12 @@ class Runner(ABC):
         arguments: what names it on the command line, or None for a function in memory.
         variable: what names a function in the caller's script or notebook, if anything does.
         unloadable: the solver failed before it saw a problem, so no problem is to blame.
-        remark: what the check of its printed steps leaves unsaid.
     """
 
     name: str
     arguments: list[str] | None = None
     variable = "solver"
     unloadable = False
-    remark = ""
 
     @abstractmethod
     def ask(self, problem: Problem, seconds: float, seed: int) -> Reply:
@@ -97,7 +101,7 @@ class Runner(ABC):
 
     @abstractmethod
     def trace(self, problem: Problem, fault: Fault, seed: int) -> Traced | None:
-        """The faulty line and the steps, as far as they show. None if the fault did not recur."""
+        """What a rerun shows, or None if the fault did not recur."""
 
     def mend(self, problem: Problem, seconds: float) -> Location | None:
         """The line where one edit mends what was traced. Nothing may be asked after this."""
@@ -143,7 +147,7 @@ class PythonRunner(Runner):
 
     def trace(self, problem: Problem, fault: Fault, seed: int) -> Traced | None:
         if self._opaque or self._start(TRACING_SECONDS):
-            return None, None
+            return Traced()
         request = worker.Request(problem, seed, self._tol, self._names, fault)
         fields = self._request(request, TRACING_SECONDS)[1]
         self._opaque = not fields or "opaque" in fields
@@ -154,7 +158,7 @@ class PythonRunner(Runner):
         if steps := fields.get("steps"):
             steps["quantity"] = steps["quantity"] and Quantity(steps["quantity"])
             steps = StepReport(**steps | {"values": tuple(map(tuple, steps["values"]))})
-        return _location(fields), steps
+        return Traced(_location(fields), steps)
 
     def mend(self, problem: Problem, seconds: float) -> Location | None:
         if problem not in self._leads:
@@ -227,14 +231,15 @@ class ProgramRunner(Runner):
         steps = list(_with_alpha(output.opening))
         if output.status == 0 and output.opening == output.stdout:
             steps = steps[:-1]  # the answer
-        if steps[1:] and all(step["alpha"] == steps[0]["alpha"] for step in steps):
-            self.remark = " No step that it printed moves alpha, so check their L, H and eta."
+        if not steps:
+            return Traced()
         try:
-            tol = max(self._tol / 10, CHECK_TOL)
-            return None, check_steps(problem, steps, tol) if steps else None
+            report = check_steps(problem, steps, max(self._tol / 10, CHECK_TOL))
         except InvalidInputError as error:
-            self.remark = f" What it printed could not be checked as steps: {error}."
-            return None, None
+            return Traced(remark=f" What it printed could not be checked as steps: {error}.")
+        is_idle = len(steps) > 1 and all(step["alpha"] == steps[0]["alpha"] for step in steps)
+        remark = " No step that it printed moves alpha, so check their L, H and eta."
+        return Traced(steps=report, remark=remark * is_idle)
 
     def _run(self, problem: Problem, seconds: float, **more: Any) -> Output:
         request = describe(problem) | {"tol": self._tol, "K": problem.kernel(problem.X).tolist()}

@@ -128,7 +128,8 @@ def report(
     """A wrong step, with the right one beside whatever the solver ``given`` shows of its own."""
     rows: list[Row] = []
     text = breach.message
-    own = {name: _unboxed(given.get(name)) for name in ("j", "L", "H", "eta")}
+    boxed = {name: _numbers(given.get(name), 1) for name in ("j", "L", "H", "eta")}
+    own: dict[str, Any] = {name: None if x is None else x.item() for name, x in boxed.items()}
     if right := right_step(before, alpha, own["j"]):
         pair = alpha[[right.i, right.j]]
         is_rounded = any((np.round(right.new, k) == pair).all() for k in ROUNDED_DECIMALS)
@@ -149,10 +150,10 @@ def report(
     return StepReport(position + 1, position, breach.quantity, text, tuple(rows))
 
 
-def _unboxed(value: Any) -> Any:
-    """A number as R writes it, such as ``[0.5]`` or ``["Inf"]``, or None."""
+def _numbers(value: Any, size: int) -> Array | None:
+    """So many numbers, or None. R writes one as ``[0.5]`` or ``["Inf"]``."""
     try:
-        return None if value is None else np.array(value, dtype=float).item()
+        return None if value is None else np.array(value, dtype=float).reshape(size)
     except (TypeError, ValueError, OverflowError):
         return None
 
@@ -161,11 +162,8 @@ def _read(entry: Mapping[str, Any], n: int, position: int) -> tuple[Array, Any, 
     """Alpha, b and E, where NaN stands for an entry that the cache does not hold."""
 
     def numbers(name: str, value: Any, size: int) -> Array:
-        try:
-            if (array := np.array(value, dtype=float).ravel()).size == size and value is not None:
-                return array
-        except (TypeError, ValueError, OverflowError):
-            pass
+        if (array := _numbers(value, size)) is not None:
+            return array
         wanted = "one number" if size == 1 else f"{size} numbers, one for each row"
         raise InvalidInputError(f"in step {position}, {name} must be {wanted}")
 

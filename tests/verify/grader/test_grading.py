@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import svm_qp as sq
+from svm_qp.verify.grader.suite import build_suite
 from tests.verify.grader.faulty import (
     CAPPED,
     FAULTY,
@@ -76,6 +77,13 @@ def test_an_absolute_threshold_is_named_behind_a_fault_on_a_plain_problem():
     text = edited((RETURN, "return alpha * (alpha.max() > 1e-5) * (len(y) != 200), b"))
     grade = sq.grade(function(text), linear_only=True, shrink_time=0)
     assert grade.only == () and "absolute threshold" in grade.advice
+
+
+def test_a_replay_does_not_claim_that_its_group_is_the_cause():
+    zeros = function(edited((RETURN, "return 0 * alpha, b")))
+    name = next(trial.name for trial in build_suite(0) if trial.group == "kernel")
+    advice = sq.grade(zeros, problem=name, shrink_time=0, edit_time=0).advice
+    assert "\n\nIf it fails only with a kernel: Look for a dot product" in advice
 
 
 def test_assert_passes_raises_the_report():

@@ -105,6 +105,12 @@ def test_the_right_step_stands_beside_the_solvers():
     assert [row[1:] for row in report.values[:4]] == [(None, 0), (0.3, 10), (None, 5), (0.3, 0.4)]
 
 
+def test_a_right_alpha_that_is_within_rounding_of_its_bound_is_shown_on_it():
+    problem = sq.SoftMargin([[0.0], [0.1]], [-1, 1], C=0.9)
+    report = check_steps(problem, [[0.3, 0.3], [0.5, 0.5]])
+    assert [row[2] for row in report.values[3:]] == [0.9, 0.9]
+
+
 @pytest.mark.parametrize("steps", [[], 3, {"alpha": [0]}, [[0, 0]], [{"b": 0}], [{"alpha": "x"}]])
 def test_bad_input(steps):
     with pytest.raises(sq.InvalidInputError, match="step"):

@@ -277,7 +277,7 @@ class Locator:
             choices = [k for k, v in enumerate(chain[:-1]) if v.event.statement.branch]
             if choices and np.isclose(-E, b or 0.0, self.tol, self.tol).any():
                 chain = chain[: choices[-1] + 1]
-        if run.loop and not problem.has_rho and (found := wrong_total(run, chain[-1])):
+        if run.loop and (found := wrong_total(run, chain[-1])):
             return found
         event = chain[-1].event
         is_picked = event.subscripts or any(np.ndim(v.content) for v in event.sources)

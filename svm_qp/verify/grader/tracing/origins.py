@@ -117,8 +117,9 @@ def wrong_gram(problem: Problem, values: list[Value], tol: float) -> Value | Non
 
 def unsigned_Q(problem: Problem, eta: Value) -> Value | None:
     """The matrix named Q that lacks its labels, if an eta adds 2 Qᵢⱼ as LIBSVM's does."""
-    rows, K = [index.content for index in eta.event.subscripts.values()], problem.kernel(problem.X)
+    rows = [index.content for index in eta.event.subscripts.values()]
     for Q in (v for v in eta.event.sources if last_word(v.name) == "Q" and np.ndim(v.content) == 2):
+        K = problem.kernel(problem.X)
         adds = len(rows) == 2 and math.isclose(eta.content, K[np.ix_(rows, rows)].sum())
         if adds and problem.y[rows].prod() < 0 and np.allclose(Q.content, K):
             return copies(Q)[-1]

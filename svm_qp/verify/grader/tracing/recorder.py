@@ -197,13 +197,12 @@ class Recorder:
             raise CutOff
         sources = [v for name in statement.reads for v in self._scope(call, name).get(name, ())]
         scope = dict(call.scope) if statement.jumps or statement.indices else None
-        indices = sorted(statement.subscripts)  # a set's order differs from one process to the next
-        held = ((name, v) for name in indices for v in call.scope.get(name, ()))
+        held = ((name, v) for name in statement.subscripts for v in call.scope.get(name, ()))
         subscripts = {name: v for name, v in held if isinstance(v.content, int)}
         event = Event(now, call, statement, sources, subscripts, scope)
         views = ((v, v.view.item()) for v in sources if v.view is not None)
         self.shifted += [(v, event) for v, content in views if not same(content, v.content)]
-        for name, stored in _read_back(statement.arrays | statement.updates, frame):
+        for name, stored in _read_back(statement.altered, frame):
             if self._watch(call, name, stored) and call.current:  # it was made unseen
                 self._note_changes(call.current)
         if call.current:

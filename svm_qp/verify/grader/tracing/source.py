@@ -20,9 +20,9 @@ class Statement:
         loops: the first lines of the loops around it, outermost first. A loop is around itself.
         stores: each name that it assigns, with code that reads it back.
         arrays: likewise, each container of which it assigns an element.
-        updates: likewise, each name that it alters in place, as ``+=`` does.
+        altered: likewise, those and each name that it alters in place, as ``+=`` does.
         indices: (container, index) for each such element whose index is a variable.
-        subscripts: the variables that its value uses as indices.
+        subscripts: the variables that its value uses as indices, in the order of their names.
         divisors: those that it divides by.
         computes: its value is a formula's, and is not chosen among others or got from a call.
         plain: it only copies a variable or a constant.
@@ -40,10 +40,10 @@ class Statement:
     condition: int
     stores: dict[str, CodeType] = field(default_factory=dict)
     arrays: dict[str, CodeType] = field(default_factory=dict)
-    updates: dict[str, CodeType] = field(default_factory=dict)
+    altered: dict[str, CodeType] = field(default_factory=dict)
     indices: list[tuple[str, str]] = field(default_factory=list)
     reads: list[str] = field(default_factory=list)
-    subscripts: set[str] = field(default_factory=set)
+    subscripts: list[str] = field(default_factory=list)
     divisors: set[str] = field(default_factory=set)
     computes: bool = False
     plain: bool = False
@@ -114,7 +114,8 @@ def _describe(node: ast.stmt, statement: Statement, tests: list[str]) -> None:
         statement.guarded |= isinstance(node, ast.If)
         statement.reads += _names(formula)
         slices = (part.slice for part in ast.walk(formula) if isinstance(part, ast.Subscript))
-        statement.subscripts.update(name for index in slices for name in _names(index))
+        indices = (name for index in slices for name in _names(index))
+        statement.subscripts = sorted({*statement.subscripts, *indices})
         quotients = (p for p in ast.walk(formula) if isinstance(getattr(p, "op", 0), ast.Div))
         statement.divisors.update(
             ast.unparse(p.right) for p in quotients if isinstance(p, ast.BinOp)
@@ -143,11 +144,11 @@ def _describe(node: ast.stmt, statement: Statement, tests: list[str]) -> None:
                 root = target.value
                 while isinstance(root, ast.Subscript) and isinstance(root.slice, ast.Name):
                     root = root.value
-                statement.arrays[_name(root)] = _reader(root)
+                statement.arrays[_name(root)] = statement.altered[_name(root)] = _reader(root)
                 index = [part.id for part in ast.walk(target.slice) if isinstance(part, ast.Name)]
                 statement.indices += [(_name(root), name) for name in index]
             elif isinstance(node, ast.AugAssign):
-                statement.updates[_name(target)] = _reader(target)
+                statement.altered[_name(target)] = _reader(target)
 
 
 def _parts(node: ast.expr) -> Iterator[ast.expr]:

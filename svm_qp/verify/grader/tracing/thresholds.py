@@ -69,6 +69,8 @@ def wrong_total(run: Run, b: Value) -> Location | None:
     last, totals = run.last, [v for v in b.event.sources if isinstance(v.content, float)]
     if len(totals) != 1 or not (total := totals[0]).event.statement.computes or not b.content:
         return None
+    if run.problem.has_rho:
+        return None
     counts = [last.free.sum(), np.count_nonzero(last.alpha)]
     is_mean = b.time > run.end and np.isclose(total.content / b.content, counts).any()
     is_right = abs(total.content + last.E @ last.free) <= counts[0] * last.allowance_in_f

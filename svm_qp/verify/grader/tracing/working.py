@@ -340,10 +340,12 @@ class Working:
 
     def _clipped(self) -> list[int]:
         """The row whose peak was worked out, or for the hard margin clipped at L. Else none."""
-        peaks = [r for v in self.values for r, s in self.sides.items() if self._is_peak(v, s)]
-        clips = [v for v in self.values if any(map(ENDS[0].fullmatch, v.event.statement.reads))]
-        ended = [row for row in self.sides if any(v.content == self.alpha[row] for v in clips)]
-        return ended if ended and math.isinf(self.right.H) else peaks[:1]
+        if math.isinf(self.right.H):
+            clips = (v for v in self.values if any(map(ENDS[0].fullmatch, v.event.statement.reads)))
+            clipped = {value.content for value in clips}
+            if ended := [row for row in self.sides if self.alpha[row] in clipped]:
+                return ended
+        return [r for v in self.values for r, s in self.sides.items() if self._is_peak(v, s)][:1]
 
     def _wrong_end(self, L: Value, H: Value) -> tuple[str, Value] | None:
         """L and H may be for either alpha or for the step, so only their distance is fixed."""
