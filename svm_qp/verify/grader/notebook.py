@@ -26,6 +26,7 @@ ALWAYS = "*"
 MUTATORS = "append", "extend", "insert", "update", "add", "setdefault"
 
 _RUN = re.compile(r"""^%run(?: +-\w+)* +['"]?([^'"#]+?)['"]?\s*(#.*)?$""")
+_PYLAB = re.compile(r"^%pylab\b.*")
 _WRITES = re.compile(r"""\s*%%(?:write)?file +['"]?(?:\S*/)?(\w+)\.py\b""")
 _OTHER_LANGUAGE = re.compile(r"\s*%%(?!time|capture|prun|writefile|file)")
 _IPYTHON = re.compile(r"^([ \t]*)((\w[\w, ]*= *)?[%!?].*|[\w.*]+\?\??\s*|(pip|conda|ls|cd) .*)$")
@@ -194,7 +195,8 @@ def _python(cell: str) -> str:
             return text
         except SyntaxError as error:
             line = lines[row := min(error.lineno or 1, len(lines)) - 1]
-            lines[row] = _IPYTHON.sub(r"\1pass  # \2", _RUN.sub(r"__run__('\1')", line))
+            known = _PYLAB.sub("from pylab import *", _RUN.sub(r"__run__('\1')", line))
+            lines[row] = _IPYTHON.sub(r"\1pass  # \2", known)
             if lines[row] == line:
                 return text
             while lines[row].endswith("\\") and (row := row + 1) < len(lines):

@@ -100,7 +100,9 @@ class Endings:
         if found := self._wrong_number(visit, numbers):
             return found
         origin = self._unmoved(visit, right) and numbers.origin(event, [*visit.rows])
-        if origin and not _undoes_step(origin, event):
+        if origin and (early := _early_return(origin, numbers)):
+            event = early
+        elif origin and not _undoes_step(origin, event):
             return _leaves_no_step(origin, right)
         if not event.statement.jumps or event is run.loop[-1]:
             return None
@@ -305,6 +307,16 @@ def _worst_pair(iterate: Iterate, row: int) -> tuple[int, int]:
     group = problem.group_of == problem.group_of[row]
     low, high = np.where(rises & group, E, np.inf), np.where(falls & group, E, -np.inf)
     return int(low.argmin()), int(high.argmax())
+
+
+def _early_return(alpha: Value, numbers: Working) -> Event | None:
+    """The ``return`` by which a helper hands both alphas back as it was given them."""
+    for event in (value.event for value in copies(alpha) if value.name == "return"):
+        returned = sorted(value.content for value in numbers.values if value.event is event)
+        old = sorted(numbers.before.alpha[[*numbers.sides]])
+        if event.statement.plain and event.statement.branch and returned == old:
+            return event
+    return None
 
 
 def _undoes_step(value: Value, jump: Event) -> bool:
