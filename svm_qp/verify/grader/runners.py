@@ -239,7 +239,8 @@ class ProgramRunner(Runner):
             return Traced(remark=f" What it printed could not be checked as steps: {error}.")
         is_idle = len(steps) > 1 and all(step["alpha"] == steps[0]["alpha"] for step in steps)
         remark = " No step that it printed moves alpha, so check their L, H and eta."
-        return Traced(steps=report, remark=remark * is_idle)
+        is_short = report.ok and fault in (Fault.STOPPED_EARLY, Fault.HANG)
+        return Traced(steps=report, remark=remark * (is_idle and is_short))
 
     def _run(self, problem: Problem, seconds: float, **more: Any) -> Output:
         request = describe(problem) | {"tol": self._tol, "K": problem.kernel(problem.X).tolist()}

@@ -162,6 +162,8 @@ def test_a_programs_own_numbers_are_shown_as_it_meant_them():
 def test_steps_that_move_nothing_are_remarked_on():
     grade = grade_shell("""for k in 1 2 3; do echo '{"alpha": [0, 0], "b": 0}'; done""")
     assert "No step that it printed moves alpha" in grade.finding.evidence
+    grade = grade_shell("""for k in 1 2 3; do echo '{"alpha": [0.4, 0.4], "b": 0}'; done""")
+    assert grade.fault == "b_outside" and "No step" not in grade.finding.evidence
 
 
 def test_a_program_need_not_read_a_large_request():

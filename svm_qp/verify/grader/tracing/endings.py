@@ -12,9 +12,9 @@ from ...steps.rules import Quantity, moved_rows
 from ..faults import LEEWAY
 from ..location import Location
 from .errors import reads_other_errors, spoiled_cache, wrong_number
-from .names import RANDOM, is_error
+from .names import NEW_ALPHA, RANDOM, is_error
 from .origins import ancestry, copies
-from .places import at, dust_size, dust_store, other_row, place, working, wrong_value
+from .places import at, dust_size, dust_store, other_row, place, source_of_nan, working, wrong_value
 from .recorder import Event, Value
 from .run import Run, Visit
 from .thresholds import wrong_threshold
@@ -40,7 +40,8 @@ class Endings:
         if found := self._missed(i, j, users):
             return found
         visits = [*self.run.visits(self._idle_since, self.run.end)]
-        for visit in reversed(visits):
+        latest = {(visit.event.statement, visit.rows): visit for visit in visits}
+        for visit in sorted(latest.values(), key=lambda visit: -visit.event.time):
             if (right := self._can_move(*visit.rows)) and (found := self._given_up(visit, right)):
                 return found
         if found := self._stuck_on_dust(visits):
@@ -100,7 +101,7 @@ class Endings:
         if found := self._wrong_number(visit, numbers):
             return found
         origin = self._unmoved(visit, right) and numbers.origin(event, [*visit.rows])
-        if origin and (early := _early_return(origin, numbers)):
+        if early := _early_return(event, numbers):
             event = early
         elif origin and not _undoes_step(origin, event):
             return _leaves_no_step(origin, right)
@@ -309,12 +310,14 @@ def _worst_pair(iterate: Iterate, row: int) -> tuple[int, int]:
     return int(low.argmin()), int(high.argmax())
 
 
-def _early_return(alpha: Value, numbers: Working) -> Event | None:
-    """The ``return`` by which a helper hands both alphas back as it was given them."""
-    for event in (value.event for value in copies(alpha) if value.name == "return"):
+def _early_return(user: Event, numbers: Working) -> Event | None:
+    """The ``return`` by which a helper handed both alphas back as it was given them."""
+    old = sorted(numbers.before.alpha[[*numbers.sides]])
+    for event in (v.event for read in user.sources for v in copies(read) if v.name == "return"):
         returned = sorted(value.content for value in numbers.values if value.event is event)
-        old = sorted(numbers.before.alpha[[*numbers.sides]])
-        if event.statement.plain and event.statement.branch and returned == old:
+        names = event.statement.reads[:2]  # by which they differ from an L and an H that equal them
+        is_named = len(names) == 2 and all(map(NEW_ALPHA.match, names))
+        if is_named and event.statement.plain and event.statement.branch and returned == old:
             return event
     return None
 
@@ -327,5 +330,6 @@ def _undoes_step(value: Value, jump: Event) -> bool:
 
 
 def _leaves_no_step(value: Value, right: PairStep) -> Location:
+    """Where the step came to nothing, or the NaN that a clip by min and max made a bound of."""
     text = f"This leaves no step for rows {right.i} and {right.j}, which can move."
-    return at(value.event, Quantity.PAIR, text)
+    return source_of_nan(value.event) or at(value.event, Quantity.PAIR, text)

@@ -66,7 +66,7 @@ def first_nan(event: Event) -> Value | None:
     while (earlier := earliest(nan.event.sources)) and earlier.event is not nan.event:
         nan = earlier
     numbers = [v.content for v in nan.event.sources if v.content is not None]
-    is_made = nan.is_number and nan.event.statement.computes and numbers
+    is_made = nan.is_number and not nan.event.statement.plain and numbers
     return nan if is_made and all(np.isfinite(number).all() for number in numbers) else None
 
 
