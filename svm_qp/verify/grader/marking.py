@@ -219,15 +219,19 @@ def _solvers(found: list[Candidate], path: Path, settings: Settings) -> list[Can
 def _working(found: list[Candidate], path: Path, settings: Settings) -> Iterator[Candidate]:
     """Those that give alphas other than zeros, right or wrong, as a template or a scaler does not.
 
-    An old version, a test or a helper does not stand in for work that crashes.
+    An old version or a test never stands in for the work, nor a helper for work that crashes.
     """
-    has_crashed = False
+    has_work = has_crashed = False
     for solver in found[:MOST_TRIED]:
-        if has_crashed and (solver.role == Role.ASIDE or solver.kind == Kind.RENAMED):
+        if (has_work and solver.role == Role.ASIDE) or (
+            has_crashed and solver.kind == Kind.RENAMED
+        ):
             continue
         alpha = None
         with suppress(InvalidInputError), closing(_runner(solver, path, settings)) as runner:
             alpha = runner.ask(settings.trials[0].problem, settings.time_limit, settings.seed).alpha
+        is_work = solver.role == Role.WORK or (solver.role == Role.TEMPLATE and alpha is None)
+        has_work |= is_work and solver.kind != Kind.UNLIKELY
         has_crashed |= alpha is None and solver.is_plain and solver.role == Role.WORK
         if alpha is not None and alpha.any():
             yield solver

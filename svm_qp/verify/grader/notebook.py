@@ -6,6 +6,7 @@ import ast
 import dis
 import json
 import linecache
+import os
 import re
 import sys
 from collections.abc import Iterator
@@ -27,7 +28,7 @@ MUTATORS = "append", "extend", "insert", "update", "add", "setdefault"
 
 _RUN = re.compile(r"""^%run(?: +-\w+)* +['"]?([^'"#]+?)['"]?\s*(#.*)?$""")
 _PYLAB = re.compile(r"^%pylab\b.*")
-_WRITES = re.compile(r"""\s*%%(?:write)?file +['"]?(?:\S*/)?(\w+)\.py\b""")
+_WRITES = re.compile(r"""\s*%%(?:write)?file +['"]?((?:\S*/)?(\w+)\.py)\b""")
 _OTHER_LANGUAGE = re.compile(r"\s*%%(?!time|capture|prun|writefile|file)")
 _IPYTHON = re.compile(r"^([ \t]*)((\w[\w, ]*= *)?[%!?].*|[\w.*]+\?\??\s*|(pip|conda|ls|cd) .*)$")
 _DEFINED = re.compile(r"(?m)^(?:def|class) +(\w+)|^(\w+) *=(?!=)|^(?:from|import) .*?(\w+) *$")
@@ -121,9 +122,10 @@ def run(file: Path, name: str) -> ModuleType:
     But where a function's last version does not parse, an earlier one does not stand in for it.
     """
     module = sys.modules.setdefault("__notebook__", ModuleType("__notebook__"))
-    for cell, text in reversed([*_cells(file)]):  # behind any file on disk, the last version first
-        if writes := _WRITES.match(text):
-            sys.meta_path.append(Written(writes[1], cell, text.replace("%%", "#", 1)))
+    for cell, text in _cells(file):
+        writes = _WRITES.match(text)
+        if writes and not any(map(os.path.isfile, (writes[1], f"{writes[2]}.py"))):
+            sys.meta_path.insert(0, Written(writes[2], cell, text.replace("%%", "#", 1)))
     for piece in needed_for(name, [*pieces(file)]):
         try:
             if isinstance(piece.code, SyntaxError):
@@ -195,7 +197,9 @@ def _python(cell: str) -> str:
             return text
         except SyntaxError as error:
             line = lines[row := min(error.lineno or 1, len(lines)) - 1]
-            known = _PYLAB.sub("from pylab import *", _RUN.sub(r"__run__('\1')", line))
+            known = _PYLAB.sub(
+                "from pylab import *; from numpy import *", _RUN.sub(r"__run__('\1')", line)
+            )
             lines[row] = _IPYTHON.sub(r"\1pass  # \2", known)
             if lines[row] == line:
                 return text

@@ -25,16 +25,15 @@ NOT_WORK = "__pycache__", "__MACOSX", "site-packages"
 class Kind(IntEnum):
     """How a file comes to hold a solver, from the likeliest to be the student's work."""
 
-    DEFINED = auto()
+    DEFINED = auto()  # even in a file or a cell that does not parse
     CLASS = auto()
-    BORROWED = auto()  # by an import or an assignment
+    IMPORTED = auto()
     RENAMED = auto()  # a function that takes a solver's arguments
-    UNREADABLE = auto()
-    UNLIKELY = auto()  # a stub, or a class with no alphas
+    UNLIKELY = auto()  # a stub, a class with no alphas, or another file that does not parse
 
 
 class Role(IntEnum):
-    """What a file's name says that it is."""
+    """What a file's path says that it is."""
 
     WORK = auto()
     TEMPLATE = auto()  # which may have been filled in
@@ -57,6 +56,12 @@ class Candidate(NamedTuple):
     def is_plain(self) -> bool:
         """It is written as a solver is asked to be."""
         return self.kind <= Kind.CLASS
+
+    @property
+    def rank(self) -> tuple[int, ...]:
+        """Lower for what is likelier to be the work."""
+        doubts = self.kind == Kind.UNLIKELY, self.role == Role.ASIDE, not self.is_plain
+        return *doubts, self.role, self.kind, len(self.file.parts), len(self.file.stem)
 
 
 def is_visible(name: str) -> bool:
@@ -82,17 +87,15 @@ def candidates(path: Path, files: list[Path], name: str, names: Attributes) -> l
         for file in files
         for each in _in_file(file, name, names)
     ]
-    found.sort(key=lambda c: (not c.is_plain, c.role, c.kind, len(c.file.parts), len(c.file.stem)))
+    found.sort(key=lambda candidate: candidate.rank)
     return found or [Candidate(files[0], name, Kind.UNLIKELY)]  # whose grade will say why
 
 
 def _role(file: Path) -> Role:
-    def words(name: str) -> set[str]:
-        return {word.lower() for word in re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)}
-
-    if words(str(file)) & ASIDE_WORDS:
+    words = {word.lower() for word in re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", str(file))}
+    if words & ASIDE_WORDS:
         return Role.ASIDE
-    return Role.TEMPLATE if words(file.name) & TEMPLATE_WORDS else Role.WORK
+    return Role.TEMPLATE if words & TEMPLATE_WORDS else Role.WORK
 
 
 def _in_file(file: Path, name: str, names: Attributes) -> Iterator[tuple[str, Kind]]:
@@ -100,13 +103,17 @@ def _in_file(file: Path, name: str, names: Attributes) -> Iterator[tuple[str, Ki
     try:
         nodes, pieces = _read(file)
     except Exception:  # it is not Python, and its grade says so
-        yield name, Kind.UNREADABLE
+        own, method = re.escape(wanted), re.escape(names.fit)
+        pattern = rf"\b(def|class) +({own}|{method})\b|\b{own} *="
+        is_defined = re.search(pattern.encode(), file.read_bytes())
+        yield name, Kind.DEFINED if is_defined else Kind.UNLIKELY
         return
     if setters := [node for node in nodes if wanted in notebook.bound_by(node)]:
-        kind = Kind.DEFINED if hasattr(setters[-1], "name") else Kind.BORROWED
+        is_imported = isinstance(setters[-1], ast.Import | ast.ImportFrom)
+        kind = Kind.IMPORTED if is_imported else Kind.DEFINED
         yield wanted, Kind.UNLIKELY if _is_stub(setters[-1]) else kind
     elif any(wanted in piece.bound for piece in pieces):
-        yield wanted, Kind.UNREADABLE
+        yield wanted, Kind.DEFINED
     elif not name:
         renamed = (n.name for n in nodes if isinstance(n, ast.FunctionDef) and _is_like_solve(n))
         yield from dict.fromkeys(renamed, Kind.RENAMED).items()
@@ -126,7 +133,7 @@ def _in_file(file: Path, name: str, names: Attributes) -> Iterator[tuple[str, Ki
 def _is_like_solve(function: ast.FunctionDef) -> bool:
     given = function.args.args[: max(4, len(function.args.args) - len(function.args.defaults))]
     arguments = " ".join(argument.arg.lower() for argument in given)
-    return bool(re.fullmatch("x y (c |nu )?kernel", arguments)) and function.name[0] != "_"
+    return bool(re.fullmatch(r"x y (c |nu )?kern\w*", arguments)) and function.name[0] != "_"
 
 
 def _is_stub(node: ast.stmt) -> bool:

@@ -60,6 +60,14 @@ def marked(tmp_path):
         ({"svm_test.py": RIGHT, "plot.py": "print 1", "template.py": ZEROS}, "svm_test.py", ""),
         ({"smo.py": f"absent\n{RIGHT}", "a.py": RENAMED, "smoOld.py": RIGHT}, "smo.py", "crash"),
         ({"a.py": ZEROS, "b.py": RENAMED}, "b.py:smo", ""),
+        ({"a.py": RENAMED.replace("kernel", "kernel_func")}, "a.py:smo", ""),
+        ({"smo.py": "def solve(:", "smo_old.py": RIGHT}, "smo.py", "crash"),
+        ({"smo.py": "def solve(:", "template.py": ZEROS}, "smo.py", "crash"),
+        ({"smo.py": ZEROS, "reference.py": RIGHT}, "smo.py", "stopped_early"),
+        ({"hw.py": f"{RENAMED}\nsolve = smo", "hw_old.py": FLIPPED}, "hw.py", ""),
+        ({"smo.py": FLIPPED.replace("solve", "smo"), "smo_old.py": RIGHT}, "smo.py", "b_sign"),
+        ({"smo_template.py": f"absent\n{RIGHT}", "reference.py": RIGHT}, "smo_template", "crash"),
+        ({"starter/smo.py": FLIPPED, "work/my_smo.py": RIGHT}, "work/my_smo.py", ""),
         ({"svm/svm.py": f"from svm.b import *\n{RIGHT}", "svm/b.py": ""}, "svm/svm.py", ""),
         ({"A.IPYNB": notebook("%run helpers.py"), "helpers.py": RIGHT}, "A.IPYNB", ""),
     ],
@@ -172,3 +180,15 @@ def test_a_module_that_a_cell_would_write_is_imported_and_located_in_that_cell(g
 def test_a_method_that_is_attached_in_a_later_cell_is_kept(graded):
     cells = "class Box: pass", RENAMED, "setattr(Box, 'run', smo)", "solve = Box.run"
     assert graded(*cells).passed
+
+
+def test_a_folder_of_data_does_not_hide_the_module_that_a_cell_would_write(graded, tmp_path):
+    (tmp_path / "svm").mkdir()
+    cells = f"%%writefile svm.py\n{FLIPPED}", f"%%writefile svm.py\n{RIGHT}"
+    assert graded(*cells, "from svm import solve").passed
+    (tmp_path / "svm.py").write_text(FLIPPED)
+    assert graded(*cells, "from svm import solve").fault == "b_sign"
+
+
+def test_pylab_gives_a_notebook_numpy(graded):
+    assert graded("%pylab inline", "def solve(*_): return 0.4 * ones(2), np.float64(-2.2)").passed
