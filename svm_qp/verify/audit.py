@@ -16,9 +16,15 @@ from .comparison import Comparison, Outcome, beside_reference
 from .hyperplane import PrimalReport, check_primal
 from .libsvm.fitted import fitted_answers
 from .libsvm.model import EPS
-from .wrappers import binary_fits, final_step, splits_classes
+from .libsvm.training import OtherPointsError
+from .wrappers import binary_fits, final_step, refitted, splits_classes
 
 Results = Mapping[tuple[Any, Any], Comparison | PrimalReport]
+
+WORSE_THAN_NONE = (
+    "It has more slack on these rows than f = 0 would. Are they the rows that fit saw, scaled "
+    "alike? LinearSVC keeps none to compare."
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -116,7 +122,24 @@ def audit(
 def _results(
     model: Any, X: Any, y: ArrayLike, sample_weight: Any, tol: float | None, limits: dict[str, Any]
 ) -> Results:
-    model, X = final_step(model, X)
+    try:
+        return _of_classifier(*final_step(model, X), y, sample_weight, tol, limits)
+    except OtherPointsError:
+        if not (again := refitted(model, X, y)):
+            raise
+    try:
+        return _of_classifier(*again, y, sample_weight, tol, limits)
+    except OtherPointsError:
+        raise InvalidInputError(
+            "the rows that the model saw cannot be recovered: the Pipeline's transform differs "
+            "from its fit_transform, and fitting its steps again gives others still. If these are "
+            "its training data, give each step a random_state before the fit"
+        ) from None
+
+
+def _of_classifier(
+    model: Any, X: Any, y: ArrayLike, sample_weight: Any, tol: float | None, limits: dict[str, Any]
+) -> Results:
     if splits_classes(model):
         fits = binary_fits(model, X, *_classes_and_weights(model, y, sample_weight))
         return {
@@ -182,8 +205,11 @@ def _hyperplanes(
         else:  # LIBLINEAR weights only the class that it sets against the rest
             pair, positive = (classes.tolist()[k], "the rest"), codes == k
             scale = np.where(positive, factors[k], 1)
-        report = check_primal(SoftMargin(X, positive, model.C, None, weights * scale), w, b, tol)
-        results[pair] = replace(report, remarks=(_other_problem(model),))
+        problem = SoftMargin(X, positive, model.C, None, weights * scale)
+        slack = np.maximum(1 - problem.y * (X @ w + b), 0)
+        is_lost = np.average(slack, weights=problem.sample_weight) > 1
+        remarks = (*[WORSE_THAN_NONE] * bool(is_lost), _other_problem(model))
+        results[pair] = replace(check_primal(problem, w, b, tol), remarks=remarks)
     return results
 
 

@@ -1,5 +1,6 @@
 """Reach the classifiers inside scikit-learn's wrappers, with the data that each was given."""
 
+from collections.abc import Callable
 from itertools import combinations
 from typing import Any
 
@@ -7,9 +8,12 @@ import numpy as np
 
 from .._support.arrays import Array, Indices, Mask, as_matrix
 from ..errors import InvalidInputError
+from .libsvm.training import same_points
 
 
-def final_step(model: Any, X: Any) -> tuple[Any, Any]:
+def final_step(
+    model: Any, X: Any, through: Callable[[Any, Any], Any] = lambda steps, X: steps.transform(X)
+) -> tuple[Any, Any]:
     """The classifier inside searches and Pipelines, and X as it reaches it."""
     while True:
         if hasattr(model, "best_estimator_"):
@@ -18,11 +22,32 @@ def final_step(model: Any, X: Any) -> tuple[Any, Any]:
             raise InvalidInputError("the search kept no model; fit it with refit=True")
         elif hasattr(model, "steps"):
             try:
-                model, X = model[-1], model[:-1].transform(X) if len(model) > 1 else X
+                model, X = model[-1], through(model[:-1], X) if len(model) > 1 else X
             except ValueError as error:
                 raise InvalidInputError(f"the Pipeline cannot transform X: {error}") from error
         else:
             return model, X
+
+
+def refitted(model: Any, X: Any, y: Any) -> tuple[Any, Any] | None:
+    """As `final_step`, by fitting copies of the steps, if that gives rows that transform does not.
+
+    A randomized PCA, an NMF and a TargetEncoder are such steps.
+    """
+    from sklearn.base import clone
+
+    differs = []
+
+    def through(steps: Any, X: Any) -> Any:
+        rows = (copy := clone(steps)).fit_transform(X, y)
+        differs.append(not same_points(as_matrix(copy.transform(X)), as_matrix(rows)))
+        return rows
+
+    try:
+        found = final_step(model, X, through)
+    except Exception:  # a step may need arguments of its own, and can fail in any way
+        return None
+    return found if any(differs) else None
 
 
 def splits_classes(model: Any) -> bool:

@@ -6,10 +6,11 @@ import pytest
 from scipy import sparse
 from sklearn import svm
 from sklearn.datasets import load_breast_cancer, make_blobs
-from sklearn.model_selection import GridSearchCV
+from sklearn.decomposition import PCA
+from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import StandardScaler, TargetEncoder
 
 import svm_qp as sq
 from tests.support import blobs
@@ -209,3 +210,47 @@ def test_a_wrapper_of_two_classes_gives_one_comparison(wrapper, kernel, points):
 def test_a_linear_svc_that_stopped_short_is_not_cleared(max_iter):
     verdict = sq.audit(svm.LinearSVC(max_iter=max_iter).fit(X, Y), X, Y).verdict
     assert ("stopped at max_iter" in verdict) == ("no fault" not in verdict) == (max_iter == 1)
+
+
+WIDE = np.c_[X, np.random.default_rng(0).normal(size=(60, 40))]
+ROUGH_PCA = {"n_components": 5, "svd_solver": "randomized", "iterated_power": 0}
+
+
+@pytest.mark.parametrize("library", [svm, sq])
+@pytest.mark.parametrize(
+    ("step", "points"),
+    [
+        (PCA(**ROUGH_PCA, random_state=0), WIDE),
+        (TargetEncoder(cv=KFold(5, shuffle=True, random_state=0)), X.round()),
+        (PCA(svd_solver="full"), np.c_[X, X @ [[1, 3], [2, 7]]]),
+    ],
+    ids=["randomized", "cross-fitted", "null components"],
+)
+def test_a_pipeline_is_judged_on_the_rows_that_its_fit_made(library, step, points):
+    model = make_pipeline(step, library.SVC()).fit(points, Y)
+    assert sq.audit(model, points, Y).agree
+    with pytest.raises(sq.InvalidInputError, match="training data"):
+        sq.audit(model, points[::-1], Y)
+
+
+def test_a_step_that_cannot_be_repeated_is_named():
+    model = make_pipeline(PCA(**ROUGH_PCA), svm.SVC()).fit(WIDE, Y)
+    with pytest.raises(sq.InvalidInputError, match="give each step a random_state"):
+        sq.audit(model, WIDE, Y)
+
+
+def test_other_data_are_not_excused_because_a_new_scaler_would_undo_the_change():
+    with pytest.raises(sq.InvalidInputError, match="not the model's training data"):
+        sq.audit(make_pipeline(StandardScaler(), svm.SVC()).fit(X, Y), 2 * X, Y)
+
+
+@pytest.mark.filterwarnings("ignore:Solver terminated early")
+def test_a_fit_that_ran_out_of_steps_says_so():
+    text = str(sq.audit(svm.SVC(max_iter=2).fit(X, Y), X, Y))
+    assert "max_iter=2" in text and "sample_weight" not in text
+
+
+def test_a_linear_svc_on_unscaled_rows_is_asked_about():
+    model = svm.LinearSVC().fit(X, Y)
+    assert "rows that fit saw" in sq.audit(model, X + 50, Y).verdict
+    assert "rows that fit saw" not in sq.audit(model, X, Y).verdict

@@ -58,7 +58,7 @@ def fitted_answers(
                 f"{'optimal' if plain.converged else 'still not optimal'}; give the weights to fit "
                 "as sample_weight."
             )
-        answers[key] = answer if is_ours(model) else _explained(answer, model.tol)
+        answers[key] = answer if is_ours(model) else _explained(answer, model)
     return answers
 
 
@@ -70,9 +70,9 @@ def _problem(model: Any, X: Points, y: NDArray[Any], kernel: Kernel, weights: Ar
     return SoftMargin(X, y, model.C, kernel, weights)
 
 
-def _explained(answer: Answer, eps: float) -> Answer:
+def _explained(answer: Answer, model: Any) -> Answer:
     """Refuse or remark on a failure that is not LIBSVM's."""
-    problem, alpha = answer.problem, answer.alpha
+    problem, alpha, eps = answer.problem, answer.alpha, model.tol
     if answer.converged:
         return answer
     if not problem.has_rho and (alpha > problem.upper * (1 + ROUNDING)).any():
@@ -80,6 +80,8 @@ def _explained(answer: Answer, eps: float) -> Answer:
             "some alphas are above C times their weight, which LIBSVM never allows; pass the "
             "sample_weight that fit was given, and the model with the C that it was fitted at"
         )
+    if model.fit_status_:
+        return answer.with_remarks(f"The fit stopped at max_iter={model.max_iter}, unfinished.")
     answer = answer.with_remarks(*_other_inputs(answer))
     if (own := nu_tolerance(answer, eps)) > 2 * eps:
         answer = answer.with_remarks(

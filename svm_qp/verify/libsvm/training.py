@@ -11,6 +11,7 @@ from ...kernels.base import Kernel, Takes
 from ...kernels.custom import as_kernel
 from ...kernels.precomputed import Precomputed
 from ...problems import Problem
+from ...tolerances import CANCELLATION
 from .matching import SAME_POINT
 from .model import kernel_of
 
@@ -18,6 +19,10 @@ ADVICE = (
     "pass the rows that it was fitted to, in their order, or the whole Pipeline if it is in one"
 )
 NOT_ITS_DATA = "these are not the model's training data"
+
+
+class OtherPointsError(InvalidInputError):
+    """The rows of X are not those that the model keeps."""
 
 
 def is_ours(model: Any) -> bool:
@@ -35,8 +40,8 @@ def kernel_and_points(model: Any, X: Any) -> tuple[Kernel, Points]:
         kernel = kernel_of(model.kernel, model.degree, model._gamma, model.coef0)
     else:
         kernel, points = _of_function(model, X)
-        if not _same(points, _of_function(model, model._BaseLibSVM__Xfit)[1]):
-            raise InvalidInputError(f"{NOT_ITS_DATA}: it keeps other points; {ADVICE}")
+        if not same_points(points, _of_function(model, model._BaseLibSVM__Xfit)[1]):
+            raise OtherPointsError(f"{NOT_ITS_DATA}: it keeps other points; {ADVICE}")
         return kernel, points
     points = kernel.prepare(X)
     if points.shape[1:2] not in ((), tuple(model.shape_fit_[1:2])):
@@ -70,11 +75,10 @@ def support_rows(
         if support.max() >= len(kept):
             raise InvalidInputError("the model was not fitted with this sample_weight")
         support, vectors = kept[support], model.support_vectors_
-        if vectors.shape[0] and not _same(X[support], vectors):
-            raise InvalidInputError(
+        if vectors.shape[0] and not same_points(X[support], vectors):
+            raise OtherPointsError(
                 f"{NOT_ITS_DATA}: its support vectors are not the rows that support_ names, so "
-                f"they were rescaled, reordered or replaced; {ADVICE}. A step whose fit_transform "
-                "differs from its transform, as TargetEncoder's does, also gives other rows"
+                f"they were rescaled, reordered or replaced; {ADVICE}"
             )
     if not np.array_equal(codes[support], class_of):
         raise InvalidInputError(
@@ -88,16 +92,16 @@ def require_same_problem(given: Problem, solved: Problem) -> None:
     """Refuse a problem that is not the one that our estimator solved."""
     if not np.array_equal(given.y, solved.y):
         raise InvalidInputError(f"{NOT_ITS_DATA}: it was fitted to other labels; {ADVICE}")
-    if not _same(given.X, solved.X):
+    if not same_points(given.X, solved.X):
         what = "kernel values" if given.kernel.takes == Takes.GRAM else "points"
-        raise InvalidInputError(f"{NOT_ITS_DATA}: it was fitted to other {what}; {ADVICE}")
+        raise OtherPointsError(f"{NOT_ITS_DATA}: it was fitted to other {what}; {ADVICE}")
     if not np.allclose(given.sample_weight, solved.sample_weight, SAME_POINT, 0):
         raise InvalidInputError(f"{NOT_ITS_DATA}: pass the sample_weight that fit was given")
     if (given.title, given.parameter) != (solved.title, solved.parameter):
         raise InvalidInputError(f"its parameters changed after the fit, which was to {solved!r}")
 
 
-def _same(given: Points, kept: Points) -> bool:
+def same_points(given: Points, kept: Points) -> bool:
     """The same strings, or the same numbers to the digits that a file or float32 keeps."""
     if given.shape != kept.shape:
         return False
@@ -105,4 +109,6 @@ def _same(given: Points, kept: Points) -> bool:
         return np.array_equal(given, kept)
     if sparse.issparse(given) or sparse.issparse(kept):
         given, kept = sparse.csr_array(given), sparse.csr_array(kept, dtype=float)
-    return not (abs(given - kept).max(axis=0) > SAME_POINT * abs(kept).max(axis=0)).sum()
+    errors, sizes = (dense(abs(matrix).max(axis=0)) for matrix in (given - kept, kept))
+    # A column may be all rounding, as a null component of a PCA is.
+    return bool((errors <= np.maximum(SAME_POINT * sizes, CANCELLATION * sizes.max())).all())
