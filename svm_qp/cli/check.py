@@ -37,12 +37,21 @@ def check(
         float | None,
         typer.Option(help="In units of the margin. Default: 1e-6, or 1e-3 for a LIBSVM model."),
     ] = None,
+    class_weight: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="LABEL=WEIGHT",
+            help="A factor on one class's C, as LIBSVM's -w is. It may be repeated.",
+            show_default=False,
+        ),
+    ] = None,
     time_limit: TimeLimit = None,
     max_rows: MaxRows = None,
     whole: Whole = False,
 ) -> None:
     """Judge an answer from any program, beside the reference where its size allows."""
     from ..verify.comparison import beside_reference
+    from . import class_weights
     from .answer_file import record
     from .progress import showing_progress
     from .saved_answer import SavedAnswer, read_answer
@@ -50,47 +59,56 @@ def check(
     if answer is None:
         raise InvalidInputError("check needs the data and an answer: svm-qp check DATA ANSWER")
     output.prepare(source.data, source.label, answer)
-    saved, notes = read_answer(answer), []
+    saved, notes, factors = read_answer(answer), [], class_weights.parse(class_weight or [])
     if isinstance(saved, SavedAnswer):
         if saved.options and not options.given:
-            source, options = _as_recorded(source, saved.options, answer)
+            source, options, recorded = _as_recorded(source, saved.options, answer)
+            factors = factors or recorded
             notes.append(f"The problem is built with the options recorded in {answer}.")
         saved = replace(saved, b=saved.b if b is None else b, rho=saved.rho if rho is None else rho)
         if saved.b is None:
             notes.append("No b was given (--b), so the one that alpha implies is judged.")
         dataset = source.load(options.kind)
-        theirs = saved.on(options.build(dataset), CHECK_TOL if tol is None else tol)
+        weights = class_weights.by_row(factors, dataset, options.form_name)
+        theirs = saved.on(options.build(dataset, weights), CHECK_TOL if tol is None else tol)
         if saved.b is None and saved.rho is not None and not theirs.problem.has_rho:
             notes.append("Its rho is not judged: only nu has one here. LIBSVM's rho is -b.")
     elif b is not None or rho is not None:
         raise InvalidInputError(f"{answer} holds its own b, so leave out --b and --rho")
     else:
-        dataset, options, theirs = _from_model(source, options, saved, tol)
+        dataset, options, theirs = _from_model(source, options, factors, saved, tol)
 
     with showing_progress(theirs.tol) as callback:
         result = beside_reference(
             theirs, max_rows=max_rows, whole=whole, time_limit=time_limit, callback=callback
         )
-        written = record(dataset, options.given | {"standardize": source.standardize}, result)
+        chosen = options.given | {"standardize": source.standardize}
+        written = record(dataset, chosen | class_weights.as_option(theirs.problem), result)
     output.finish(dataset, theirs, result.reports["smo"].ok, [*notes, result], written)
 
 
 def _as_recorded(
     source: Source, options: Mapping[str, Any], path: Path
-) -> tuple[Source, ProblemOptions]:
+) -> tuple[Source, ProblemOptions, dict[str, Any]]:
     options = dict(options)
     standardize = options.pop("standardize", False) is True or source.standardize
     try:
-        return replace(source, standardize=standardize), ProblemOptions(**options)
+        factors = {**options.pop("class_weight", {})}
+        return replace(source, standardize=standardize), ProblemOptions(**options), factors
     except (TypeError, AttributeError) as error:
         raise InvalidInputError(f"{path} records options that are not valid: {options}") from error
 
 
 def _from_model(
-    source: Source, options: ProblemOptions, model: "ModelFile", tol: float | None
+    source: Source,
+    options: ProblemOptions,
+    factors: Mapping[str, Any],
+    model: "ModelFile",
+    tol: float | None,
 ) -> tuple["Dataset", ProblemOptions, "Answer"]:
     """The form and the kernel come from the file. An option may repeat them, but not differ."""
     from ..verify.libsvm.answer import model_answer
+    from .class_weights import by_row
 
     own: dict[str, Any] = {
         "form": model.form,
@@ -106,6 +124,7 @@ def _from_model(
             raise InvalidInputError(f"the model has {held}; of the options give at most its {name}")
     dataset = source.load(ProblemOptions(**own).kind)
     base = dataset.recipe.layout.index_base if dataset.recipe else 1
-    theirs = model_answer(model, dataset.X, dataset.y, options.given.get(name), tol, base)
+    weights = by_row(factors, dataset, model.form)
+    theirs = model_answer(model, dataset.X, dataset.y, options.given.get(name), tol, base, weights)
     own[name] = theirs.problem.parameter
     return dataset, ProblemOptions(**own), theirs

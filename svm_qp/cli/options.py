@@ -11,6 +11,7 @@ from ..errors import InvalidInputError
 from .parsing import exact
 
 if TYPE_CHECKING:
+    from .._support.arrays import Array
     from ..data.dataset import Dataset
     from ..data.options import Kind
     from ..kernels.base import Kernel
@@ -117,13 +118,14 @@ class ProblemOptions:
         kernel = getattr(sq, name.capitalize())(**settings)
         return kernel.normalized() if self.normalize else kernel
 
-    def build(self, dataset: "Dataset") -> "Problem":
+    def build(self, dataset: "Dataset", weights: "Array | None" = None) -> "Problem":
         """The problem on these data."""
         from ..problems import FORMS
 
         form = FORMS[self.form_name]
         settings = {k: getattr(self, k) for k in self.given if k == form.parameter_name}
-        return form(dataset.X, dataset.y, kernel=self.build_kernel(dataset), **settings)
+        kernel = self.build_kernel(dataset)
+        return form(dataset.X, dataset.y, kernel=kernel, sample_weight=weights, **settings)
 
 
 def _form_options() -> dict[str, tuple[str, ...]]:

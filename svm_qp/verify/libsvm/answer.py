@@ -12,8 +12,9 @@ from ..._support.tables import listing, plural
 from ...errors import InvalidInputError
 from ...kernels.base import Takes
 from ...problems import FORMS, Problem, SoftMargin
-from ...solution.answer import Answer
+from ...solution.answer import Answer, as_answer
 from ...solution.scores import expand
+from ...tolerances import CANCELLATION
 from .file import ModelFile
 from .matching import match, rescaling
 from .model import EPS, answer_of, nu_tolerance, unseen_rows
@@ -32,8 +33,12 @@ def model_answer(
     parameter: float | None = None,
     tol: float | None = None,
     index_base: int = 1,
+    weights: Array | None = None,
 ) -> Answer:
-    """The model's answer for the two classes of y. ``parameter`` is C or ν, if it is known."""
+    """The model's answer for the two classes of y.
+
+    ``parameter`` is C or ν, and ``weights`` each row's class weight, if they are known.
+    """
     data = SoftMargin(X, y, kernel=model.kernel)
     classes, rows = _locate(model, data, index_base)
     positions, alpha, b = model.coefficients.pair(*classes)
@@ -47,15 +52,18 @@ def model_answer(
         f"The model's {plural(len(rows), 'support vector')} are rows of the data. Its labels "
         f"{labels[0]} and {labels[1]} are the classes {data.classes[0]} and {data.classes[1]}."
     ]
-    parameter, weights, reading, fits = _parameter(model, data, rows, alpha, b, parameter)
-    problem = FORMS[model.form](X, y, parameter, model.kernel, weights)  # type: ignore[call-arg, arg-type]
+    value, factors, reading, fits = _parameter(model, data, rows, alpha, b, parameter, weights)
+    problem = FORMS[model.form](X, y, value, model.kernel, factors)  # type: ignore[call-arg, arg-type]
     answer = answer_of(problem, rows, alpha, b, EPS if tol is None else tol, "LIBSVM")
     if tol is None and fits and (own := nu_tolerance(answer, EPS)) > EPS:
         answer = replace(answer, tol=min(float(f"{own:.2g}"), WIDEST_TOL))
         reading.append(
             f"LIBSVM applies its tolerance of {EPS:g} before it divides the nu answer by the "
-            f"margin, so here that is {own:.2g} of the margin. It is judged at {answer.tol:g}."
+            f"margin, so at this nu that is {own:.2g} of the margin. It is judged at "
+            f"{answer.tol:g}."
         )
+    if weights is None:
+        reading += _unread_weights(answer)
     return answer.with_remarks(*remarks, *reading, *_missing_rows(answer))
 
 
@@ -106,7 +114,10 @@ def _comparable(model: ModelFile, data: Problem, index_base: int) -> tuple[Matri
 def _difference(vectors: Matrix, X: Matrix) -> str:
     lost = int((match(vectors, X, np.arange(X.shape[0])) < 0).sum())
     if not lost:
-        return "its support vectors are rows of them, but with other labels"
+        return (
+            "its support vectors are rows of them, but with other labels. If e1071 wrote it, the "
+            "labels are the positions of the factor's levels"
+        )
     if how := rescaling(vectors, X):
         return f"it was fitted to them rescaled {how}; give the data that it saw"
     return (
@@ -116,29 +127,36 @@ def _difference(vectors: Matrix, X: Matrix) -> str:
 
 
 def _parameter(
-    model: ModelFile, data: Problem, rows: Indices, alpha: Array, b: float, given: float | None
+    model: ModelFile,
+    data: Problem,
+    rows: Indices,
+    alpha: Array,
+    b: float,
+    given: float | None,
+    weights: Array | None,
 ) -> tuple[float, Array | None, list[str], bool]:
     """C or ν, each row's weight, how they were read, and whether the coefficients allow them."""
+    f = expand(data, np.bincount(rows, alpha, data.n).astype(float), data.X[rows]) + b
+    alpha = alpha if weights is None else alpha / weights[rows]
     sides = [data.y[rows] == sign for sign in (-1, 1)]
     tops = np.array([alpha[side].max(initial=0) for side in sides])
     # Free alphas tie too, where K is nearly diagonal. But their rows are on the margin.
-    f = expand(data, np.bincount(rows, alpha, data.n).astype(float), data.X[rows]) + b
     inside = data.y[rows] * f < 1 - (WIDEST_TOL if model.form == "nu" else 2 * EPS)
     tied = [side & (alpha == top) for side, top in zip(sides, tops, strict=True)]
     shared = np.array([each.sum() > 1 and inside[each].any() for each in tied])
-    bounds = np.where(shared & (model.form == "soft"), tops, tops.max())
+    bounds = np.where(shared & (model.form == "soft" and weights is None), tops, tops.max())
     name, read = "C", bounds.min()
     if model.form == "nu":
         name, read = "nu", alpha.sum() / (data.n * tops.max())
         read = min(float(f"{read:.12g}"), 2 * min(np.bincount(data.y > 0)) / data.n)
-    value, weights, remarks = read if given is None else float(given), None, []
+    value, remarks = read if given is None else float(given), []
 
     if bounds[0] != bounds[1]:
         is_above = not shared.all() and value > bounds.max()
         if not (is_above or np.isclose(value, bounds, SAME_PARAMETER, 0).any()):
             raise InvalidInputError(
                 f"C = {value:g} was given, but the model's classes have the bounds "
-                f"{listing(bounds)}; if both were weighted, leave C out"
+                f"{listing(bounds)}; if both were weighted, give --class-weight or leave C out"
             )
         weights = (bounds / value)[(data.y > 0).astype(int)]
         remarks = [f"The classes have the bounds {listing(bounds)}, read as C times class weights."]
@@ -146,16 +164,33 @@ def _parameter(
             remarks.append("No two coefficients share the larger, so it may be larger still.")
     if given is None:
         source = "read off the coefficients at their bound"
-        if (at_bound := alpha == bounds.min()).sum() == 1 or not inside[at_bound].any():
+        at_bound = np.isclose(alpha, bounds.min(), CANCELLATION, 0)
+        if at_bound.sum() == 1 or not inside[at_bound].any():
             end = "greatest" if name == "nu" else "least"
             source = f"the {end} that the coefficients allow, since no two of them share a bound"
-            source += ". Give the model's own nu: LIBSVM's tolerance depends on it" * (name == "nu")
+            if name == "nu":
+                source += ". Give the model's own nu: a smaller one has a wider tolerance"
         remarks.insert(0, f"The file has no {name}. {name} = {read:.7g} is {source}.")
-    is_known = weights is None and (shared.any() or (name == "nu" and value > read))
+    is_known = bounds[0] == bounds[1] and (shared.any() or (name == "nu" and value > read))
     fits = not is_known or bool(np.isclose(value, read, SAME_PARAMETER, 0))
     if not fits:
         remarks = [f"{name} = {value:g} was given, but the coefficients suggest {read:.7g}."]
     return value, weights, remarks, fits
+
+
+def _unread_weights(answer: Answer) -> list[str]:
+    """A class's bound does not show in the file unless two coefficients share it."""
+    problem, alpha = answer.problem, answer.alpha
+    tops = np.array([alpha[problem.y == sign].max() for sign in (-1, 1)])
+    if answer.converged or problem.has_rho or tops[0] == tops[1] or tops.min() <= 0:
+        return []
+    weighted = SoftMargin(problem.X, problem.y, 1.0, problem.kernel, tops[(problem.y > 0) * 1])
+    if not as_answer(weighted, alpha, answer.b, tol=answer.tol).converged:
+        return []
+    return [
+        f"The model is optimal if its classes have the bounds {listing(tops)}. If it was trained "
+        "with class weights, give them with --class-weight."
+    ]
 
 
 def _missing_rows(answer: Answer) -> list[str]:

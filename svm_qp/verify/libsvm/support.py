@@ -17,6 +17,8 @@ def support_answer(
         raise InvalidInputError("support must hold the numbers of rows, each once")
     if rho is not None and not problem.has_rho:
         raise InvalidInputError("only nu has a rho here; LIBSVM's rho is -b, so give b instead")
+    if len(signed) > 1 and (signed > 0).all():
+        raise InvalidInputError("dual_coef must hold alpha times y, but no entry is negative")
     answers = [
         _reading(problem, (support - base).astype(np.intp), signed, b, rho, tol).with_remarks(
             *["The rows in support were taken to count from 1, as in R."] * base

@@ -84,12 +84,54 @@ def test_a_rho_that_is_not_judged_is_named(check):
     assert "rho is not judged" in check("five_points", '{"alpha": [0, 0, 0, 0, 0], "rho": 7}')[1]
 
 
-@pytest.mark.parametrize(("form", "option"), [("c_svc", ("-C", 10)), ("nu_svc", ("--nu", 0.1))])
-def test_free_alphas_that_tie_are_not_taken_for_bounds(check, form, option, tmp_path):
-    (data := tmp_path / "far").write_text("".join(f"{int(k < 2)} 1:{k + 1}\n" for k in range(5)))
+def far_apart(folder, form):
+    """Five points whose K is the identity, and their model, in which every alpha is free."""
+    (data := folder / "far").write_text("".join(f"{int(k < 2)} 1:{k + 1}\n" for k in range(5)))
     head = f"svm_type {form}\nkernel_type rbf\ngamma 99\nnr_class 2\nrho 0.2\nlabel 1 0\nnr_sv 2 3"
     vectors = "".join(f"{1.2 if k < 2 else -0.8} 1:{k + 1}\n" for k in range(5))
-    assert check(data, f"{head}\nSV\n{vectors}", *option)[0] == 0
+    return data, f"{head}\nSV\n{vectors}"
+
+
+@pytest.mark.parametrize(("form", "option"), [("c_svc", ("-C", 10)), ("nu_svc", ("--nu", 0.1))])
+def test_free_alphas_that_tie_are_not_taken_for_bounds(check, form, option, tmp_path):
+    assert check(*far_apart(tmp_path, form), *option)[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("model", "options", "expected", "words"),
+    [
+        ("weighted", ["7=3"], 0, "C = 0.5 is read off"),
+        ("weighted", ["2=1/3", "-C", 1.5], 0, "optimal to 0.001"),
+        ("weighted", ["+7=6", "--class-weight", "2=2", "-C", 0.25], 0, "optimal to 0.001"),
+        ("weighted", ["7=3.01"], 1, "not optimal"),
+        ("weighted", ["2=3"], 1, "not optimal"),
+        ("weighted", ["7=3", "-C", 0.51], 1, "suggest 0.5"),
+        ("rbf", ["7=1.01"], 1, "not optimal"),
+        ("weighted", ["1=3"], 2, "the classes are 2, 7"),
+        ("weighted", ["7=0"], 2, "must be positive"),
+        ("weighted", ["7=x"], 2, "not a number"),
+        ("weighted", ["3"], 2, "LABEL=WEIGHT"),
+        ("poly-nu", ["7=3"], 2, "multiplies C"),
+    ],
+)
+def test_class_weights_may_be_given(check, model, options, expected, words):
+    status, text = check("two", f"{model}.model", "--class-weight", *options)
+    assert status == expected and words in text
+
+
+def test_a_weight_that_no_two_coefficients_show_is_asked_for(check, tmp_path):
+    data, model = far_apart(tmp_path, "c_svc")
+    status, text = check(data, model, "-C", 1)
+    assert status == 1 and "give them with --class-weight" in text
+    assert check(data, model, "-C", 1, "--class-weight", "1=2")[0] == 0
+    assert "--class-weight" not in check("two", "rough.model")[1]
+
+
+def test_a_saved_verdict_keeps_the_class_weights(check, run):
+    saved = run("check", FILES / "two", FILES / "weighted.model", "--json")[1]
+    assert json.loads(saved)["options"]["class_weight"] == {"7": 3}
+    assert check("two", saved, "--tol", 1e-3)[0] == 0
+    assert check("two", saved, "--tol", 1e-3, "--class-weight", "7=2")[0] == 1
 
 
 def test_class_weights_do_not_excuse_any_C(check):
@@ -190,7 +232,8 @@ def test_scikit_learns_attributes_are_an_answer(check, model, form):
         ('{"format": [1], "alpha": [[5/9], [0], [8/9], [4/9], [1]], "b": [-1]}', 0),
         ("5/9\n0\n8/9\n4/9\n1\n", 0),
         ('{"support": [0, 2, 3, 4], "dual_coef": [5/9, 8/9, -4/9, -1], "b": -1}', 0),
-        ('{"support": [0, 2, 3, 4], "dual_coef": [5/9, 8/9, 4/9, 1], "b": -1}', 1),
+        ('{"support": [0, 2, 3, 4], "dual_coef": [5/9, 8/9, 4/9, 1], "b": -1}', 2),
+        ('{"support": [0, 2, 3, 4], "dual_coef": [5/9, 8/9, -4/9, 1], "b": -1}', 1),
         ('{"alpha": ["4/9", 0, "1", "4/9", 1], "b": -1}', 1),
         ('{"alpha": ["5/0", 0, 0, 0, 1]}', 2),
         ('{"support": [0, 0], "dual_coef": [1, -1]}', 2),
