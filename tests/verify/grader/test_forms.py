@@ -82,7 +82,6 @@ def graded(folder, text, form, problem):
         ("hard", "five-points", "L = max(0, aj - ai)", "L = max(5, aj - ai)", "L", "is infinite"),
         ("hard", "two-points", "(aj - new_j)", "(new_j - aj) * 2", "box", "has no C"),
         ("hard", "two-points", "Q = np.outer(y, y) * k", "Q = k", "Q", "np.outer"),
-        ("hard", "two-points", "Q = np.outer(y, y) * k", "Q = y * k", "Q", "np.outer"),
     ],
 )
 def test_a_slip_is_located_and_advised_on(tmp_path, form, problem, old, new, quantity, advice):
@@ -156,9 +155,6 @@ def test_a_wrong_L_is_found_where_H_is_only_large(tmp_path, slip, problem):
     assert grade.steps.values[0][1] != grade.steps.values[0][2]
 
 
-GIVE_UP = "\n        return alpha1, alpha2\n    "
-
-
 def exercise():
     """The solver of notebook 8, whose two parts a student writes."""
     file = Path(__file__).parents[3] / "notebooks/08-write-your-own-smo.ipynb"
@@ -175,41 +171,8 @@ def exercise():
         ("(free := (rise & fall)).any()", "(free := (rise & fall)).size", "E[free]", "two-points"),
         ("C + alpha2 - alpha1", "C + alpha1 - alpha2", "C + alpha1", "random-2"),
         ("y1 * y2 * (alpha2", "(alpha2", "new1 =", "two-points"),
-        ("slope = ", f"if eta <= 0:{GIVE_UP}slope = ", "if eta <=", "one-point-both-labels"),
-        ("slope = ", f"if y1 + y2:{GIVE_UP}slope = ", "if y1 + y2", "five-points"),
     ],
 )
 def test_a_students_slip_in_the_exercise_is_named(tmp_path, old, new, faulty, problem):
     text = edited((old, new), text=exercise())
     assert graded(tmp_path, text, "soft", problem).location.line == line_of(faulty, text)
-
-
-def test_right_ends_are_not_blamed_where_another_number_equals_the_other_rows_peak(tmp_path):
-    (file := tmp_path / "smo.py").write_text(edited(("2 - new2)", "2 - peak)"), text=exercise()))
-    grade = sq.grade(f"{file}:solve", problem="outlier", rows=[0, 6, 7], edit_time=0)
-    assert [row[1:] for row in grade.steps.values[:2]] == [(0.5, 0.5), (1, 1)]
-    assert grade.location.quantity == "equality"
-
-
-@pytest.mark.parametrize(
-    "stores",
-    [
-        "alpha[j] = new_j\n    absent\n    alpha[i] = new_i",
-        "alpha[j] = -1\n    alpha[i], alpha[j] = new_i, absent(new_j)",
-    ],
-)
-def test_a_step_that_an_exception_cuts_short_is_not_judged(tmp_path, stores):
-    text = edited(("alpha[i], alpha[j] = new_i, new_j", stores), text=HARD)
-    grade = graded(tmp_path, text, "hard", "two-points")
-    assert grade.steps is None and grade.location.line == line_of("absent", text)
-
-
-@pytest.mark.parametrize("clip", ["min(H, max(L, {}))", "np.clip({}, L, H)"])
-def test_a_plain_mean_of_no_rows_is_the_first_nan(tmp_path, clip):
-    peak = "aj + y[j] * (E[i] - E[j]) / eta"
-    mean = "b = np.mean(E[alpha > 0])"
-    step = "take_step(i, j, alpha, y, Q, E)\n    return"
-    text = edited((step, f"{mean}\n        {step.replace('E)', 'E + b)')}"), text=HARD)
-    text = text.replace(f"min(H, max(L, {peak}))", clip.format(peak))
-    grade = graded(tmp_path, text, "hard", "two-points")
-    assert (grade.location.line, grade.location.quantity) == (line_of(mean, text), "nan")

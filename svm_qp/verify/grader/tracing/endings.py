@@ -12,9 +12,9 @@ from ...steps.rules import Quantity, moved_rows
 from ..faults import LEEWAY
 from ..location import Location
 from .errors import reads_other_errors, spoiled_cache, wrong_number
-from .names import NEW_ALPHA, RANDOM, is_error
+from .names import RANDOM, is_error
 from .origins import ancestry, copies
-from .places import at, dust_size, dust_store, other_row, place, source_of_nan, working, wrong_value
+from .places import at, dust_size, dust_store, other_row, place, working, wrong_value
 from .recorder import Event, Value
 from .run import Run, Visit
 from .thresholds import wrong_threshold
@@ -40,8 +40,7 @@ class Endings:
         if found := self._missed(i, j, users):
             return found
         visits = [*self.run.visits(self._idle_since, self.run.end)]
-        latest = {(visit.event.statement, visit.rows): visit for visit in visits}
-        for visit in sorted(latest.values(), key=lambda visit: -visit.event.time):
+        for visit in reversed(visits):
             if (right := self._can_move(*visit.rows)) and (found := self._given_up(visit, right)):
                 return found
         if found := self._stuck_on_dust(visits):
@@ -101,9 +100,7 @@ class Endings:
         if found := self._wrong_number(visit, numbers):
             return found
         origin = self._unmoved(visit, right) and numbers.origin(event, [*visit.rows])
-        if early := _early_return(event, numbers):
-            event = early
-        elif origin and not _undoes_step(origin, event):
+        if origin and not _undoes_step(origin, event):
             return _leaves_no_step(origin, right)
         if not event.statement.jumps or event is run.loop[-1]:
             return None
@@ -310,18 +307,6 @@ def _worst_pair(iterate: Iterate, row: int) -> tuple[int, int]:
     return int(low.argmin()), int(high.argmax())
 
 
-def _early_return(user: Event, numbers: Working) -> Event | None:
-    """The ``return`` by which a helper handed both alphas back as it was given them."""
-    old = sorted(numbers.before.alpha[[*numbers.sides]])
-    for event in (v.event for read in user.sources for v in copies(read) if v.name == "return"):
-        returned = sorted(value.content for value in numbers.values if value.event is event)
-        names = event.statement.reads[:2]  # by which they differ from an L and an H that equal them
-        is_named = len(names) == 2 and all(map(NEW_ALPHA.match, names))
-        if is_named and event.statement.plain and event.statement.branch and returned == old:
-            return event
-    return None
-
-
 def _undoes_step(value: Value, jump: Event) -> bool:
     """It is stored under the test that gives the pair up, so it only puts the old alpha back."""
     statement = jump.statement
@@ -330,6 +315,5 @@ def _undoes_step(value: Value, jump: Event) -> bool:
 
 
 def _leaves_no_step(value: Value, right: PairStep) -> Location:
-    """Where the step came to nothing, or the NaN that a clip by min and max made a bound of."""
     text = f"This leaves no step for rows {right.i} and {right.j}, which can move."
-    return source_of_nan(value.event) or at(value.event, Quantity.PAIR, text)
+    return at(value.event, Quantity.PAIR, text)

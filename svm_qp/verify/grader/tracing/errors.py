@@ -211,7 +211,7 @@ def wrong_number(run: Run, k: int, numbers: Working) -> Location | None:
     if not (named := numbers.wrong_by_name()):
         return None
     if named[0] == "eta" and (Q := unsigned_Q(run.problem, named[1])):
-        text = f"Line {named[1].event.statement.line} takes Q for y1 y2 K12, which this is not."
+        text = f"Line {named[1].event.statement.line} takes Q for y1 y2 K12, but this is K alone."
         return at(Q.event, "Q", text)
     if named[0] != "E" or not k:
         return wrong_value(*named)

@@ -16,17 +16,8 @@ from ..location import Location
 from .crashes import crash_site
 from .endings import Endings
 from .errors import reads_other_errors, spoiled_cache, wrong_number
-from .origins import ancestry, chooser, copies, is_b, is_from_clip, wrong_C, wrong_gram
-from .places import (
-    at,
-    dust_store,
-    other_row,
-    source_of_b,
-    source_of_nan,
-    view_of_alpha,
-    working,
-    wrong_value,
-)
+from .origins import ancestry, chooser, copies, first_nan, is_b, is_from_clip, wrong_C, wrong_gram
+from .places import at, dust_store, other_row, source_of_b, view_of_alpha, working, wrong_value
 from .recorder import Event, Recorder, Value, same
 from .run import Run, Step
 from .thresholds import (
@@ -174,8 +165,9 @@ class Locator:
         has_diverged = any(is_b(value) and not np.isfinite(value.content) for value in read)
         if has_diverged and (found := wrong_threshold(self.run, self.recorder.values)):
             return found
-        if found := source_of_nan(step.stores[-1].event):
-            return found
+        if nan := first_nan(step.stores[-1].event):
+            text = "This makes NaN of finite numbers, as 0 / 0 or the mean of no rows does."
+            return at(nan.event, "nan", text)
         if len(rows) == 1 and breach.quantity == Quantity.EQUALITY:
             if event := self.run.left_at(step):
                 return at(event, breach.quantity, "This leaves the step with one alpha moved.")

@@ -66,7 +66,7 @@ def first_nan(event: Event) -> Value | None:
     while (earlier := earliest(nan.event.sources)) and earlier.event is not nan.event:
         nan = earlier
     numbers = [v.content for v in nan.event.sources if v.content is not None]
-    is_made = nan.is_number and not nan.event.statement.plain and numbers
+    is_made = nan.is_number and nan.event.statement.computes and numbers
     return nan if is_made and all(np.isfinite(number).all() for number in numbers) else None
 
 
@@ -116,13 +116,12 @@ def wrong_gram(problem: Problem, values: list[Value], tol: float) -> Value | Non
 
 
 def unsigned_Q(problem: Problem, eta: Value) -> Value | None:
-    """The matrix named Q that lacks one label, or both if an eta adds 2 Qᵢⱼ as LIBSVM's does."""
+    """The matrix named Q that lacks its labels, if an eta adds 2 Qᵢⱼ as LIBSVM's does."""
     rows = [index.content for index in eta.event.subscripts.values()]
     for Q in (v for v in eta.event.sources if last_word(v.name) == "Q" and np.ndim(v.content) == 2):
         K = problem.kernel(problem.X)
         adds = len(rows) == 2 and math.isclose(eta.content, K[np.ix_(rows, rows)].sum())
-        lacks_both = adds and problem.y[rows].prod() < 0 and np.allclose(Q.content, K)
-        if lacks_both or any(np.allclose(M, problem.y * K) for M in (Q.content, Q.content.T)):
+        if adds and problem.y[rows].prod() < 0 and np.allclose(Q.content, K):
             return copies(Q)[-1]
     return None
 

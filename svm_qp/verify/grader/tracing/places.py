@@ -10,7 +10,7 @@ from ...steps.pair import Iterate, PairStep
 from ...steps.rules import Quantity, dust_rows
 from ..location import Location
 from .names import ERROR, ONE_ROW
-from .origins import copies, first_nan
+from .origins import copies
 from .recorder import Event, Value, same
 from .run import Run, Step
 from .working import Working
@@ -29,13 +29,6 @@ def wrong_value(quantity: str, value: Value) -> Location:
 def source_of_b(code: Any, line: int, b: float | None) -> Location:
     """The line that gave b its value."""
     return place(code, line, "b", f"b gets its value here: {b:z.6g}.")
-
-
-def source_of_nan(user: Event) -> Location | None:
-    """The line that made the first NaN behind an event."""
-    nan = first_nan(user)
-    text = "This makes NaN of finite numbers, as 0 / 0 or the mean of no rows does."
-    return at(nan.event, "nan", text) if nan else None
 
 
 def view_of_alpha(old: Value, quantity: str) -> Location:

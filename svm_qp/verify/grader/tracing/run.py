@@ -194,7 +194,7 @@ class Run:
         began = next((e.time for e in readers if e.loops()), 0)
         if later := [e for e in writers if e.time >= began]:
             return later
-        inside = [e for e in events if self._stores_beside(e) and e.loops()]
+        inside = [e for e in events if self._may_store(e) and e.loops()]
         later = [e for e in inside if e.time >= began]
         return later or writers or inside or [e for e in self.tests if e.loops()]
 
@@ -213,12 +213,12 @@ class Run:
             found.update(loop)
         return found
 
-    def _stores_beside(self, event: Event) -> list[int]:
-        """The lines of its function that store an element of alpha, but for other loops' own."""
+    def _may_store(self, event: Event) -> bool:
+        """Its function stores an element of alpha, and not only in another of its loops."""
         file, statement = event.call.code.co_filename, event.statement
         lines = self._stores.get((file, statement.function), ())
-        found = self.recorder.statements(file)
-        return [line for line in lines if found[line].loops[:1] in ((), statement.loops[:1])]
+        loops = (self.recorder.statements(file)[line].loops[:1] for line in lines)
+        return any(loop in ((), statement.loops[:1]) for loop in loops)
 
     def _index_names(self, event: Event) -> list[str]:
         """The variables that hold the pair, in this event's function."""
@@ -241,7 +241,9 @@ class Run:
             entered.add(event.call)
 
         before, times, began = self.first, [value.time for value in self.history], None
-        if not self._is_interrupted:
+        # A pass in which the recording was cut off may not have clipped or balanced its alphas yet.
+        is_cut = not (self.recorder.is_whole or self.recorder.error)
+        if not (is_cut and self.end >= len(self.recorder.events)):
             cuts.append((self.end, True))
         for (time, _), (ended, by_loop) in pairwise(cuts):
             began = time if began is None else began
@@ -252,18 +254,6 @@ class Run:
                 self.steps.append(Step(before, before.moved_to(alpha), began, ended, stores))
                 before = self.steps[-1].after
             began = None
-
-    @property
-    def _is_interrupted(self) -> bool:
-        """The last pass was cut off, or raised, before it could clip or balance its alphas."""
-        recorder = self.recorder
-        if recorder.is_whole or self.end < len(recorder.events):
-            return False
-        return not recorder.error or any(
-            line >= event.statement.line
-            for event in recorder.events[-1].stack()
-            for line in self._stores_beside(event)
-        )
 
     def _is_half(self, before: Array, alpha: Array, began: int, time: int, by_loop: bool) -> bool:
         """One alpha has moved, and a helper or a loop over the pair is about to move the other."""

@@ -83,8 +83,6 @@ class Working:
         ]
         helpers_first = sorted(self.values, key=lambda value: value.event.call.code in calls)
         self.named = {last_word(value.name).lower(): value for value in helpers_first}
-        L, H = (min(filter(end.fullmatch, self.named), key=len, default=None) for end in ENDS)
-        self.ends = (self.named[L], self.named[H]) if L and H else ()
         errors = (value for name, value in self.named.items() if ERROR.fullmatch(name))
         self.errors = [value for value in errors if len(value.event.loops()) <= depth]
         divided = {value for quotient in self.quotients for value in quotient.event.sources}
@@ -130,7 +128,8 @@ class Working:
             return "s", s
         if value := self._wrong_pair_sum():
             return "zeta", value
-        return self._wrong_end(*self.ends) if self.ends else None
+        L, H = (min(filter(end.fullmatch, named), key=len, default=None) for end in ENDS)
+        return self._wrong_end(named[L], named[H]) if L and H else None
 
     def _of_third_row(self, error: Value) -> Value | None:
         """Where an error that was worked out for a row outside the pair is taken for the pair's."""
@@ -340,11 +339,7 @@ class Working:
         return own | {"j": min(self._clipped() or misses, key=misses.__getitem__)}
 
     def _clipped(self) -> list[int]:
-        """The row that L and H are for, as far as the numbers show."""
-        for row, side in self.sides.items() if self.ends else ():
-            own = [*(end.content for end in self.ends), self.alpha[row]]
-            if all(map(self._close, own, (side.L, side.H, side.new[1]))):
-                return [row]
+        """The row whose peak was worked out, or for the hard margin clipped at L. Else none."""
         if math.isinf(self.right.H):
             clips = (v for v in self.values if any(map(ENDS[0].fullmatch, v.event.statement.reads)))
             clipped = {value.content for value in clips}
