@@ -17,7 +17,7 @@ from .hyperplane import PrimalReport, check_primal
 from .libsvm.fitted import fitted_answers
 from .libsvm.model import EPS
 from .libsvm.training import OtherPointsError
-from .wrappers import binary_fits, final_step, refitted, splits_classes
+from .wrappers import UNRECOVERED, binary_fits, final_step, refitted, splits_classes
 
 Results = Mapping[tuple[Any, Any], Comparison | PrimalReport]
 
@@ -130,11 +130,7 @@ def _results(
     try:
         return _of_classifier(*again, y, sample_weight, tol, limits)
     except OtherPointsError:
-        raise InvalidInputError(
-            "the rows that the model saw cannot be recovered: the Pipeline's transform differs "
-            "from its fit_transform, and fitting its steps again gives others still. If these are "
-            "its training data, give each step a random_state before the fit"
-        ) from None
+        raise InvalidInputError(UNRECOVERED) from None
 
 
 def _of_classifier(

@@ -10,6 +10,12 @@ from .._support.arrays import Array, Indices, Mask, as_matrix
 from ..errors import InvalidInputError
 from .libsvm.training import same_points
 
+UNRECOVERED = (
+    "the rows that the model saw cannot be recovered: the Pipeline's transform differs from its "
+    "fit_transform, and fitting its steps again, with no fit parameters, gives others still. If "
+    "these are its training data, in order, give each step an integer random_state before the fit"
+)
+
 
 def final_step(
     model: Any, X: Any, through: Callable[[Any, Any], Any] = lambda steps, X: steps.transform(X)
@@ -32,21 +38,26 @@ def final_step(
 def refitted(model: Any, X: Any, y: Any) -> tuple[Any, Any] | None:
     """As `final_step`, by fitting copies of the steps, if that gives rows that transform does not.
 
-    A randomized PCA, an NMF and a TargetEncoder are such steps.
+    A randomized PCA, an NMF and a TargetEncoder are such steps. The copies must transform X as
+    the steps do, or a new scaler would undo a change to the data.
     """
     from sklearn.base import clone
 
-    differs = []
+    differs, repeats = [], []
 
     def through(steps: Any, X: Any) -> Any:
         rows = (copy := clone(steps)).fit_transform(X, y)
-        differs.append(not same_points(as_matrix(copy.transform(X)), as_matrix(rows)))
+        transformed = as_matrix(copy.transform(X))
+        differs.append(not same_points(transformed, as_matrix(rows)))
+        repeats.append(same_points(transformed, as_matrix(steps.transform(X))))
         return rows
 
     try:
         found = final_step(model, X, through)
     except Exception:  # a step may need arguments of its own, and can fail in any way
         return None
+    if any(differs) and not all(repeats):
+        raise InvalidInputError(UNRECOVERED)
     return found if any(differs) else None
 
 

@@ -235,7 +235,7 @@ def test_a_pipeline_is_judged_on_the_rows_that_its_fit_made(library, step, point
 
 def test_a_step_that_cannot_be_repeated_is_named():
     model = make_pipeline(PCA(**ROUGH_PCA), svm.SVC()).fit(WIDE, Y)
-    with pytest.raises(sq.InvalidInputError, match="give each step a random_state"):
+    with pytest.raises(sq.InvalidInputError, match="give each step an integer random_state"):
         sq.audit(model, WIDE, Y)
 
 
@@ -254,3 +254,19 @@ def test_a_linear_svc_on_unscaled_rows_is_asked_about():
     model = svm.LinearSVC().fit(X, Y)
     assert "rows that fit saw" in sq.audit(model, X + 50, Y).verdict
     assert "rows that fit saw" not in sq.audit(model, X, Y).verdict
+
+
+@pytest.mark.parametrize("other", [WIDE / 16, WIDE + 5])
+def test_other_data_are_not_excused_where_the_steps_are_fitted_again(other):
+    steps = StandardScaler(), PCA(**ROUGH_PCA, random_state=0)
+    model = make_pipeline(*steps, svm.SVC()).fit(WIDE, Y)
+    assert sq.audit(model, WIDE, Y).agree
+    with pytest.raises(sq.InvalidInputError, match="training data"):
+        sq.audit(model, other, Y)
+
+
+def test_a_huge_column_does_not_hide_a_change_in_the_others():
+    stamps = np.full(len(X), 1.7e18)
+    model = svm.SVC(gamma=1.0).fit(np.c_[X, stamps], Y)
+    with pytest.raises(sq.InvalidInputError, match="not the model's training data"):
+        sq.audit(model, np.c_[X + 1, stamps], Y)

@@ -11,7 +11,6 @@ from ...kernels.base import Kernel, Takes
 from ...kernels.custom import as_kernel
 from ...kernels.precomputed import Precomputed
 from ...problems import Problem
-from ...tolerances import CANCELLATION
 from .matching import SAME_POINT
 from .model import kernel_of
 
@@ -109,6 +108,4 @@ def same_points(given: Points, kept: Points) -> bool:
         return np.array_equal(given, kept)
     if sparse.issparse(given) or sparse.issparse(kept):
         given, kept = sparse.csr_array(given), sparse.csr_array(kept, dtype=float)
-    errors, sizes = (dense(abs(matrix).max(axis=0)) for matrix in (given - kept, kept))
-    # A column may be all rounding, as a null component of a PCA is.
-    return bool((errors <= np.maximum(SAME_POINT * sizes, CANCELLATION * sizes.max())).all())
+    return not (abs(given - kept).max(axis=0) > SAME_POINT * abs(kept).max(axis=0)).sum()
