@@ -16,9 +16,9 @@ from .parsing import exact
 
 def parse(texts: list[str]) -> dict[str, float]:
     """The weights by the text of their labels."""
-    factors = {}
+    factors: dict[str, float] = {}
     for label, equals, weight in (text.rpartition("=") for text in texts):
-        if not equals or label in factors:
+        if not equals or label_of(label, ".") in [label_of(seen, ".") for seen in factors]:
             raise InvalidInputError("--class-weight takes LABEL=WEIGHT, once for a label")
         factors[label] = float(exact(weight))
     return factors

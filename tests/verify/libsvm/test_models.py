@@ -13,6 +13,7 @@ import pytest
 from sklearn import svm
 
 import svm_qp as sq
+from svm_qp.cli import class_weights
 
 FILES = Path(__file__).parent / "files"
 
@@ -252,3 +253,9 @@ def test_a_plot_does_not_replace_the_file_of_labels(check, tmp_path):
     (labels := tmp_path / "y.svg").write_text("1\n1\n-1\n")
     status, text = check(points, "[0.25, 0, 0.25]", "--label", labels, "--plot", labels)
     assert status == 2 and "is an input" in text and labels.read_text() == "1\n1\n-1\n"
+
+
+def test_a_label_is_weighted_once_however_it_is_spelt():
+    assert class_weights.parse(["1=5", "-1=3"]) == {"1": 5, "-1": 3}
+    with pytest.raises(sq.InvalidInputError, match="once for a label"):
+        class_weights.parse(["1=5", "1.0=3"])
