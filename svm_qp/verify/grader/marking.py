@@ -224,7 +224,7 @@ def _working(found: list[Candidate], path: Path, settings: Settings) -> Iterator
     has_work = has_crashed = False
     for solver in found[:MOST_TRIED]:
         if (has_work and solver.role == Role.ASIDE) or (
-            has_crashed and solver.kind == Kind.RENAMED
+            has_crashed and solver.kind in (Kind.BORROWED, Kind.RENAMED)
         ):
             continue
         alpha = None

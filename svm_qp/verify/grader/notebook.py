@@ -197,9 +197,7 @@ def _python(cell: str) -> str:
             return text
         except SyntaxError as error:
             line = lines[row := min(error.lineno or 1, len(lines)) - 1]
-            known = _PYLAB.sub(
-                "from pylab import *; from numpy import *", _RUN.sub(r"__run__('\1')", line)
-            )
+            known = _PYLAB.sub("from pylab import *", _RUN.sub(r"__run__('\1')", line))
             lines[row] = _IPYTHON.sub(r"\1pass  # \2", known)
             if lines[row] == line:
                 return text

@@ -27,7 +27,7 @@ class Kind(IntEnum):
 
     DEFINED = auto()  # even in a file or a cell that does not parse
     CLASS = auto()
-    IMPORTED = auto()
+    BORROWED = auto()  # by an import or an assignment
     RENAMED = auto()  # a function that takes a solver's arguments
     UNLIKELY = auto()  # a stub, a class with no alphas, or another file that does not parse
 
@@ -109,8 +109,7 @@ def _in_file(file: Path, name: str, names: Attributes) -> Iterator[tuple[str, Ki
         yield name, Kind.DEFINED if is_defined else Kind.UNLIKELY
         return
     if setters := [node for node in nodes if wanted in notebook.bound_by(node)]:
-        is_imported = isinstance(setters[-1], ast.Import | ast.ImportFrom)
-        kind = Kind.IMPORTED if is_imported else Kind.DEFINED
+        kind = Kind.DEFINED if hasattr(setters[-1], "name") else Kind.BORROWED
         yield wanted, Kind.UNLIKELY if _is_stub(setters[-1]) else kind
     elif any(wanted in piece.bound for piece in pieces):
         yield wanted, Kind.DEFINED

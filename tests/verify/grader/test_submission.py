@@ -59,6 +59,15 @@ def marked(tmp_path):
         ({"smo_template.py": FLIPPED, "a.py": RENAMED}, "smo_template.py", "b_sign"),
         ({"svm_test.py": RIGHT, "plot.py": "print 1", "template.py": ZEROS}, "svm_test.py", ""),
         ({"smo.py": f"absent\n{RIGHT}", "a.py": RENAMED, "smoOld.py": RIGHT}, "smo.py", "crash"),
+        (
+            {
+                "smo.py": f"absent\n{RIGHT}",
+                "a.py": "from reference import solve",
+                "reference.py": RIGHT,
+            },
+            "smo.py",
+            "crash",
+        ),
         ({"a.py": ZEROS, "b.py": RENAMED}, "b.py:smo", ""),
         ({"a.py": RENAMED.replace("kernel", "kernel_func")}, "a.py:smo", ""),
         ({"smo.py": "def solve(:", "smo_old.py": RIGHT}, "smo.py", "crash"),
@@ -192,3 +201,7 @@ def test_a_folder_of_data_does_not_hide_the_module_that_a_cell_would_write(grade
 
 def test_pylab_gives_a_notebook_numpy(graded):
     assert graded("%pylab inline", "def solve(*_): return 0.4 * ones(2), np.float64(-2.2)").passed
+
+
+def test_pylab_leaves_min_and_max_as_they_are(graded):
+    assert graded("%pylab", "def solve(*_): return [min(0.4, 1), max(0, 0.4)], -2.2").passed
