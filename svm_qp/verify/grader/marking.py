@@ -2,8 +2,7 @@
 
 import csv
 import zlib
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, suppress
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,11 +13,13 @@ from ..._support.arrays import as_count
 from ..._support.files import replacing
 from ..._support.tables import Block, Report, Table, listing, printable
 from ...errors import InvalidInputError
+from .choosing import runner, solvers
 from .faults import Fault
 from .grading import Settings
+from .ready import ready_solvers
 from .results import Grade
-from .runners import SUFFIXES, PythonRunner
-from .submission import Candidate, Kind, Role, candidates, is_visible, ready_solvers, source_files
+from .runners import SUFFIXES
+from .submission import candidates, is_visible, source_files
 from .suite import Group
 
 PROPERTIES = {
@@ -32,9 +33,6 @@ PROPERTIES = {
 """Each property, and the group of problems on which it asks for optimal alphas."""
 
 PACKED = ".zip", ".tar", ".tgz", ".rar", ".7z"
-
-MOST_TRIED = 6
-"""So many of a submission's candidates are tried on one problem, to find its solver."""
 
 LONGEST_NAME = 200
 """Bytes of a submission's name that its feedback file keeps. File systems allow 255."""
@@ -195,10 +193,10 @@ def _mark(path: Path, name: str, settings: Settings) -> tuple[Mark, str]:
     try:
         if not files:
             raise InvalidInputError("it holds no .py file or notebook; unpack or rename any")
-        named = _solvers(candidates(path, files, name, settings.names), path, settings)
+        named = solvers(candidates(path, files, name, settings.names), path, settings)
         places = [f"{c.file.relative_to(path.parent)}:{c.name or 'solve'}" for c in named]
         name = named[0].name
-        text = repr(grade := settings.grade(_runner(named[0], path, settings)))
+        text = repr(grade := settings.grade(runner(named[0], path, settings)))
     except Exception as failure:
         text = "NOT GRADED: " + (error := printable(str(failure)))
     ready = tuple(sorted({each for file in files for each in ready_solvers(file, name or "solve")}))
@@ -207,38 +205,6 @@ def _mark(path: Path, name: str, settings: Settings) -> tuple[Mark, str]:
     if places[1:]:
         text += printable(f"\n\nThese were not graded: {', '.join(places[1:])}.")
     return Mark(path.name + "/" * path.is_dir(), grade, error, ready, tuple(places)), text
-
-
-def _solvers(found: list[Candidate], path: Path, settings: Settings) -> list[Candidate]:
-    """The one to grade, and then the others that a teacher should know of."""
-    chosen = next(_working(found, path, settings), found[0]) if found[1:] else found[0]
-    others = (each for each in found if each.is_plain or each.kind == Kind.RENAMED)
-    return [chosen, *(other for other in others if other != chosen)]
-
-
-def _working(found: list[Candidate], path: Path, settings: Settings) -> Iterator[Candidate]:
-    """Those that give alphas other than zeros, right or wrong, as a template or a scaler does not.
-
-    An old version or a test never stands in for the work, nor a helper for work that crashes.
-    """
-    has_work = has_crashed = False
-    for solver in found[:MOST_TRIED]:
-        if (has_work and solver.role == Role.ASIDE) or (
-            has_crashed and solver.kind in (Kind.BORROWED, Kind.RENAMED)
-        ):
-            continue
-        alpha = None
-        with suppress(InvalidInputError), closing(_runner(solver, path, settings)) as runner:
-            alpha = runner.ask(settings.trials[0].problem, settings.time_limit, settings.seed).alpha
-        is_work = solver.role == Role.WORK or (solver.role == Role.TEMPLATE and alpha is None)
-        has_work |= is_work and solver.kind != Kind.UNLIKELY
-        has_crashed |= alpha is None and solver.is_plain and solver.role == Role.WORK
-        if alpha is not None and alpha.any():
-            yield solver
-
-
-def _runner(solver: Candidate, path: Path, settings: Settings) -> PythonRunner:
-    return PythonRunner((solver.file, solver.name), settings.tol, settings.names, path)
 
 
 def _shares(grade: Grade) -> dict[str, float]:

@@ -39,11 +39,12 @@ unset: dict[str, Exception] = {}
 
 @dataclass(frozen=True)
 class Piece:
-    """A statement and the names that it sets. A cell that does not parse has only its error."""
+    """A statement and the names that it sets. A cell that does not parse has its error and text."""
 
     node: ast.stmt | None
     bound: set[str]
     code: CodeType | SyntaxError
+    text: str = ""
 
 
 @dataclass(frozen=True)
@@ -103,7 +104,7 @@ def pieces(file: Path, seen: set[Path] | None = None) -> Iterator[Piece]:
                 if (other := _run_by(node, file.parent)) and other.resolve() not in seen:
                     found += pieces(other, seen)
         except SyntaxError as error:
-            found = [Piece(None, {"".join(names) for names in _DEFINED.findall(text)}, error)]
+            found = [Piece(None, {"".join(names) for names in _DEFINED.findall(text)}, error, text)]
         yield from found
 
 

@@ -1,4 +1,4 @@
-"""Find the solver in a student's files, and the ready solvers that they use. No code is run."""
+"""List what may be the solver in a student's files. No code is run."""
 
 import ast
 import re
@@ -11,14 +11,6 @@ from . import notebook
 from .calling import Attributes
 from .runners import SUFFIXES
 
-READY_SOLVERS = (
-    *("sklearn.svm", "sklearnex", "libsvm", "svmutil", "liblinear", "thundersvm", "cv2.ml"),
-    *("cvxopt", "cvxpy", "osqp", "quadprog", "qpsolvers", "clarabel", "scs", "ecos", "highspy"),
-    *("gurobipy", "mosek", "cplex", "scipy.optimize", "sklearn.linear_model.SGDClassifier"),
-    *(f"svm_qp.{name}" for name in ("smo", "qp", "estimators", "SVC", "NuSVC", "compare")),
-    *(f"svm_qp.{name}" for name in ("solve_smo", "solve_dual", "solve_primal", "solve_path")),
-)
-
 NOT_WORK = "__pycache__", "__MACOSX", "site-packages"
 
 
@@ -28,20 +20,26 @@ class Kind(IntEnum):
     DEFINED = auto()  # even in a file or a cell that does not parse
     CLASS = auto()
     BORROWED = auto()  # by an import or an assignment
-    RENAMED = auto()  # a function that takes a solver's arguments
-    UNLIKELY = auto()  # a stub, a class with no alphas, or another file that does not parse
+    RENAMED = auto()  # a function with a solver's arguments, or an SVM with no attribute alpha
+    STUB = auto()
+    UNLIKELY = auto()  # another class with a fit, or another file that does not parse
+    NONE = auto()  # only the file, whose grade will say what it lacks
 
 
 class Role(IntEnum):
     """What a file's path says that it is."""
 
     WORK = auto()
-    TEMPLATE = auto()  # which may have been filled in
+    DOUBTFUL = auto()  # but a template may have been filled in, and a copy carried on
     ASIDE = auto()
 
 
-TEMPLATE_WORDS = {"template", "starter", "skeleton"}
-ASIDE_WORDS = {"old", "backup", "bak", "reference", "test", "tests"}
+TEST_WORDS = {"test", "tests"}
+DOUBTFUL_WORDS = {"template", "starter", "skeleton", "copy", "draft", "scratch", *TEST_WORDS}
+ASIDE_WORDS = {"old", "backup", "bak", "reference", "ref", "instructor", "autograder"}
+
+_FUNCTION = re.compile(r"(?m)^def +(\w+)\(([^)]*)")
+_IDLE_CALL = re.compile(r"\b(len|zeros|zeros_like|\w*Error)$")
 
 
 class Candidate(NamedTuple):
@@ -50,18 +48,12 @@ class Candidate(NamedTuple):
     file: Path
     name: str
     kind: Kind
-    role: Role = Role.WORK
+    role: Role
 
     @property
-    def is_plain(self) -> bool:
-        """It is written as a solver is asked to be."""
-        return self.kind <= Kind.CLASS
-
-    @property
-    def rank(self) -> tuple[int, ...]:
-        """Lower for what is likelier to be the work."""
-        doubts = self.kind == Kind.UNLIKELY, self.role == Role.ASIDE, not self.is_plain
-        return *doubts, self.role, self.kind, len(self.file.parts), len(self.file.stem)
+    def tier(self) -> tuple[Kind, Role]:
+        """Lower for what is likelier to be the work. A function and a class are as likely."""
+        return max(self.kind, Kind.CLASS), self.role
 
 
 def is_visible(name: str) -> bool:
@@ -80,71 +72,7 @@ def source_files(path: Path) -> list[Path]:
     ]
 
 
-def candidates(path: Path, files: list[Path], name: str, names: Attributes) -> list[Candidate]:
-    """What may be the solver, likeliest first."""
-    found = [
-        Candidate(file, *each, _role(file.relative_to(path)))
-        for file in files
-        for each in _in_file(file, name, names)
-    ]
-    found.sort(key=lambda candidate: candidate.rank)
-    return found or [Candidate(files[0], name, Kind.UNLIKELY)]  # whose grade will say why
-
-
-def _role(file: Path) -> Role:
-    words = {word.lower() for word in re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", str(file))}
-    if words & ASIDE_WORDS:
-        return Role.ASIDE
-    return Role.TEMPLATE if words & TEMPLATE_WORDS else Role.WORK
-
-
-def _in_file(file: Path, name: str, names: Attributes) -> Iterator[tuple[str, Kind]]:
-    wanted = name or "solve"
-    try:
-        nodes, pieces = _read(file)
-    except Exception:  # it is not Python, and its grade says so
-        own, method = re.escape(wanted), re.escape(names.fit)
-        pattern = rf"\b(def|class) +({own}|{method})\b|\b{own} *="
-        is_defined = re.search(pattern.encode(), file.read_bytes())
-        yield name, Kind.DEFINED if is_defined else Kind.UNLIKELY
-        return
-    if setters := [node for node in nodes if wanted in notebook.bound_by(node)]:
-        kind = Kind.DEFINED if hasattr(setters[-1], "name") else Kind.BORROWED
-        yield wanted, Kind.UNLIKELY if _is_stub(setters[-1]) else kind
-    elif any(wanted in piece.bound for piece in pieces):
-        yield wanted, Kind.DEFINED
-    elif not name:
-        renamed = (n.name for n in nodes if isinstance(n, ast.FunctionDef) and _is_like_solve(n))
-        yield from dict.fromkeys(renamed, Kind.RENAMED).items()
-
-    members: dict[str, list[ast.stmt]] = {}
-    for node in () if name else nodes:
-        if isinstance(node, ast.ClassDef):
-            inherited = (m for base in node.bases for m in members.get(ast.unparse(base), ()))
-            members[node.name] = [*dict.fromkeys([*node.body, *inherited])]
-    for key, body in reversed(members.items()):  # a subclass comes before its base
-        if fit := next((m for m in body if getattr(m, "name", "") == names.fit), None):
-            words = {getattr(node, "attr", "") for member in body for node in ast.walk(member)}
-            has_alpha = words & {names.alpha.partition(".")[0], "alphas", "alpha_", "alphas_"}
-            yield key, Kind.CLASS if has_alpha and not _is_stub(fit) else Kind.UNLIKELY
-
-
-def _is_like_solve(function: ast.FunctionDef) -> bool:
-    given = function.args.args[: max(4, len(function.args.args) - len(function.args.defaults))]
-    arguments = " ".join(argument.arg.lower() for argument in given)
-    return bool(re.fullmatch(r"x y (c |nu )?kern\w*", arguments)) and function.name[0] != "_"
-
-
-def _is_stub(node: ast.stmt) -> bool:
-    """It is a template's function, which only passes or raises."""
-    return isinstance(node, ast.FunctionDef) and all(
-        isinstance(line, ast.Pass | ast.Raise)
-        or (isinstance(line, ast.Expr) and isinstance(line.value, ast.Constant))
-        for line in node.body
-    )
-
-
-def _read(file: Path) -> tuple[list[ast.stmt], list[notebook.Piece]]:
+def read(file: Path) -> tuple[list[ast.stmt], list[notebook.Piece]]:
     """Its statements, and if it is a notebook, its pieces."""
     if not notebook.is_notebook(file):
         return notebook.parse(file.read_bytes(), str(file)), []
@@ -152,28 +80,103 @@ def _read(file: Path) -> tuple[list[ast.stmt], list[notebook.Piece]]:
     return [piece.node for piece in pieces if piece.node], pieces
 
 
-def ready_solvers(file: Path, name: str) -> Iterator[str]:
-    """Those of `READY_SOLVERS` that the source imports or names, under any alias.
+def candidates(path: Path, files: list[Path], name: str, names: Attributes) -> list[Candidate]:
+    """What may be the solver, likeliest first.
 
-    A notebook's other cells may be a lecture's, so only what ``name`` needs can name one.
+    A word of every path, or of the student's name, marks no file. Nor does Colab's "Copy of".
     """
+    words = {file: _words(str(file.relative_to(path)).replace("Copy of ", "")) for file in files}
+    common, found = set.intersection(*words.values()) | _words(path.name), []
+    for file in files:
+        role = _role(words[file] - common, file)
+        for key, kind, source in _in_file(file, name, names):
+            is_aside = (_words(source) - common) & ASIDE_WORDS
+            found.append(Candidate(file, key, kind, Role.ASIDE if is_aside else role))
+    found.sort(key=lambda c: (c.tier, c.kind, len(c.file.parts), len(c.file.stem)))
+    return [c for k, c in enumerate(found) if all(c[:2] != earlier[:2] for earlier in found[:k])]
+
+
+def _words(text: str) -> set[str]:
+    return {word.lower() for word in re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", text)}
+
+
+def _role(words: set[str], file: Path) -> Role:
+    if words & ASIDE_WORDS or (words & TEST_WORDS and b"def test" in file.read_bytes()):
+        return Role.ASIDE
+    return Role.DOUBTFUL if words & DOUBTFUL_WORDS else Role.WORK
+
+
+def _in_file(file: Path, name: str, names: Attributes) -> Iterator[tuple[str, Kind, str]]:
+    """Each name, its kind, and the statement that borrows it, if one does."""
     try:
-        everything, pieces = _read(file)
-    except Exception:  # as above
-        return iter(())
-    own = [p.node for p in notebook.needed_for(name, pieces) if p.node] if pieces else everything
-    aliases: dict[str, str] = {}
-    used, stars = [], []
-    for node in (node for statement in everything for node in ast.walk(statement)):
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
-            used += [prefix + alias.name for alias in node.names]
-            aliases |= {alias.asname or alias.name: prefix + alias.name for alias in node.names}
-            stars += [prefix for alias in node.names if alias.name == "*"]
-        elif isinstance(node, ast.Call) and "import" in ast.unparse(node.func):
-            used += [str(arg.value) for arg in node.args if isinstance(arg, ast.Constant)]
-    for node in (node for statement in own for node in ast.walk(statement)):
-        if isinstance(node, ast.Attribute | ast.Name):
-            first, dot, rest = (text := ast.unparse(node)).partition(".")
-            used += [aliases[first] + dot + rest] if first in aliases else [s + text for s in stars]
-    return (ready for ready in READY_SOLVERS if any(f"{u}.".startswith(f"{ready}.") for u in used))
+        nodes, pieces = read(file)
+        broken = [piece.text for piece in pieces if not piece.node]
+    except Exception:  # it is not Python, and its grade says so
+        nodes, broken = [], [file.read_text("utf-8", "replace")]
+        yield name, Kind.RENAMED if notebook.is_notebook(file) else Kind.UNLIKELY, ""
+    yield from ((*each, "") for text in broken for each in _in_text(text, name, names))
+
+    functions = {node.name: node for node in nodes if isinstance(node, ast.FunctionDef)}
+    wanted, kind = name or "solve", Kind.UNLIKELY
+    if setters := [node for node in nodes if wanted in notebook.bound_by(node)]:
+        match last := setters[-1]:
+            case ast.Assign(value=ast.Name(other)):
+                last = functions.get(other, last)
+        kind = Kind.STUB if _is_stub(last) else Kind.DEFINED
+        kind = kind if hasattr(last, "name") else Kind.BORROWED
+        yield wanted, kind, ast.unparse(last) if kind == Kind.BORROWED else ""
+    if not name:
+        for key, function in () if kind == Kind.DEFINED else functions.items():
+            if _is_like_solve(key, ast.unparse(function.args)):
+                yield key, Kind.STUB if _is_stub(function) else Kind.RENAMED, ""
+        yield from ((*each, "") for each in _classes(nodes, names))
+    yield name, Kind.NONE, ""
+
+
+def _in_text(text: str, name: str, names: Attributes) -> Iterator[tuple[str, Kind]]:
+    """The same for source that does not parse."""
+    wanted = re.escape(name or "solve")
+    if re.search(rf"(?m)^ *((def|class) +{wanted}\b(?!\(self)|{wanted} *=)", text):
+        yield name or "solve", Kind.DEFINED
+    elif not name:
+        yield from ((f[0], Kind.RENAMED) for f in _FUNCTION.findall(text) if _is_like_solve(*f))
+        for key, body in re.findall(r"(?ms)^class +(\w+)(.*?)(?=^class |\Z)", text):
+            if f"def {names.fit}(" in body:
+                yield key, _class_kind(key + body, names)
+
+
+def _classes(nodes: list[ast.stmt], names: Attributes) -> Iterator[tuple[str, Kind]]:
+    """Those that have a fitting method. A subclass comes before its base."""
+    members: dict[str, list[ast.stmt]] = {}
+    for node in nodes:
+        if isinstance(node, ast.ClassDef):
+            inherited = (m for base in node.bases for m in members.get(ast.unparse(base), ()))
+            members[node.name] = [*dict.fromkeys([*node.body, *inherited])]
+    for key, body in reversed(members.items()):
+        if fit := next((m for m in body if getattr(m, "name", "") == names.fit), None):
+            kind = _class_kind(" ".join([key, *map(ast.unparse, body)]), names)
+            yield key, max(kind, Kind.STUB) if _is_stub(fit) else kind
+
+
+def _class_kind(text: str, names: Attributes) -> Kind:
+    """A ridge regression or a perceptron has an alpha too, but no C."""
+    words, alpha = _words(text), re.escape(names.alpha.partition(".")[0])
+    if not (words & {"alpha", "alphas", "kernel"} and words & {"c", "nu", "svm", "svc", "smo"}):
+        return Kind.UNLIKELY
+    return Kind.CLASS if re.search(rf"\.({alpha}|alphas?_?)\b", text) else Kind.RENAMED
+
+
+def _is_like_solve(name: str, arguments: str) -> bool:
+    """It is public, and needs no arguments but a solver's. ``gram(X, Y, kernel)`` is none."""
+    given = re.findall(r"(?:^|,)\s*(\w+)([^,]*)", arguments)
+    needed = " ".join(key for k, (key, rest) in enumerate(given) if k < 4 or "=" not in rest)
+    return name[0] != "_" and bool(re.fullmatch(r"[Xx] (y|[Yy] (C|c|nu)) [Kk]ern\w*", needed))
+
+
+def _is_stub(node: ast.stmt) -> bool:
+    """It is a template's function: it has no loop, and at most makes zeros or raises."""
+    return isinstance(node, ast.FunctionDef) and not any(
+        isinstance(part, ast.For | ast.While)
+        or (isinstance(part, ast.Call) and not _IDLE_CALL.search(ast.unparse(part.func)))
+        for part in ast.walk(node)
+    )

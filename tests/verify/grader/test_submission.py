@@ -14,6 +14,9 @@ RENAMED = RIGHT.replace("solve", "smo")
 SCALER = "class Scaler:\n    def fit(self, X):\n        self.mean = X.mean()"
 SUBCLASS = "class Mine(SVM):\n    def finish(self):\n        self.b = -self.b"
 GIVES_UP = "import inner\ndef solve(*a):\n    return inner.solve(*a)\n    raise RuntimeError"
+HALF_FILLED = "def solve(X, y, C, kernel):\n    for _ in y: pass\n    raise NotImplementedError"
+RIDGE = "class Ridge:\n    def fit(self, X, y):\n        self.alpha = solve(self.kernel(X), y)"
+TESTS = f"{RIGHT}\ndef test_it(): assert solve"
 QUICKLY = {"problem": "two-points", "shrink_time": 0, "edit_time": 0}
 
 
@@ -79,6 +82,30 @@ def marked(tmp_path):
         ({"starter/smo.py": FLIPPED, "work/my_smo.py": RIGHT}, "work/my_smo.py", ""),
         ({"svm/svm.py": f"from svm.b import *\n{RIGHT}", "svm/b.py": ""}, "svm/svm.py", ""),
         ({"A.IPYNB": notebook("%run helpers.py"), "helpers.py": RIGHT}, "A.IPYNB", ""),
+        ({"smo.py": TEMPLATE, "reference.py": RIGHT, "backup/smo.py": RIGHT}, "smo.py", "crash"),
+        ({"smo.py": TEMPLATE, "test_smo.py": TESTS}, "smo.py", "crash"),
+        (
+            {"smo.py": ZEROS, "a.py": "from ref import solve", "ref.py": RIGHT},
+            "smo",
+            "stopped_early",
+        ),
+        ({"hw.ipynb": "{", "template.py": ZEROS, "old.py": RIGHT}, "hw.ipynb", "crash"),
+        ({"hw.py": f"{RENAMED}\n(", "template.py": ZEROS}, "hw.py:smo", "crash"),
+        ({"hw.ipynb": notebook(f"{PLATT}\n("), "template.py": ZEROS}, "hw.ipynb:SVM", "crash"),
+        ({"hw.py": PLATT.replace("alpha", "lambdas"), "template.py": ZEROS}, "hw.py:SVM", "shape"),
+        ({"a.py": f"{SCALER}\n(", "hw.py": RENAMED}, "hw.py:smo", ""),
+        ({"a.py": RIDGE, "hw.py": RENAMED}, "hw.py:smo", ""),
+        ({"starter_code/smo.py": f"absent\n{RIGHT}", "starter_code/a.py": RENAMED}, "st", "crash"),
+        ({"smo_train_test.py": FLIPPED, "smo.py": TEMPLATE}, "smo_train_test.py", "b_sign"),
+        ({"smo copy.py": RIGHT, "smo_final_v2.py": f"absent\n{RIGHT}"}, "smo_final", "crash"),
+        ({"Copy of hw.ipynb": notebook(f"{RIGHT}\n("), "draft.py": RIGHT}, "Copy of", "crash"),
+        ({"a.py": HALF_FILLED, "hw.py": RENAMED}, "hw.py:smo", ""),
+        ({"a.py": HALF_FILLED, "work/hw.py": f"absent\n{RIGHT}"}, "work/hw.py", "crash"),
+        ({"a.py": f"solve = ...\n{PLATT}"}, "a.py:SVM", ""),
+        ({"a.py": f"from numpy.linalg import solve\n{RENAMED}"}, "a.py:smo", ""),
+        ({"a.py": f"{RENAMED}\nsolve = smo\nabsent", "draft.py": RIGHT}, "a.py:solve", "crash"),
+        ({"a.py": f"def gram(X, Y, kernel): return kernel(X, Y)\n{TEMPLATE}"}, "a.py:so", "crash"),
+        ({"smo_old.py": RIGHT}, "smo_old.py", ""),
     ],
 )
 def test_the_students_own_solver_is_graded_and_named(marked, files, solver, fault):
@@ -90,6 +117,18 @@ def test_the_solvers_that_were_not_graded_are_named(marked):
     (row,) = marked({"ann/smo (old).py": RIGHT, "ann/smo.py": FLIPPED})
     assert (row["fault"], row["other_solvers"]) == ("b_sign", "ann/smo (old).py:solve")
     assert marked({"bob.py": f"{PLATT}\n{SUBCLASS}"})[1]["other_solvers"] == "bob.py:SVM"
+
+
+@pytest.mark.parametrize("other", [{"plot.py": "x = 1"}, {"a.py": SCALER}, {"old.py": "x = 1"}])
+def test_a_reference_earns_no_marks_where_there_is_no_work(marked, other):
+    (row,) = marked({f"ann/{name}": text for name, text in ({"ref.py": RIGHT} | other).items()})
+    assert (row["mark"], row["fault"]) == (0, "not_graded")
+    assert "the name of ref.py marks it" in row["diagnosis"]
+
+
+def test_a_students_name_does_not_set_the_work_aside(marked):
+    (row,) = marked({"bak/bak_smo.py": RIGHT, "bak/plot.py": ""})
+    assert row["passed"]
 
 
 def test_a_students_folder_cannot_import_a_classmates_file(marked):
