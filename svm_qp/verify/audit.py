@@ -1,6 +1,7 @@
 """`audit`: judge a fitted scikit-learn model on the data that it was fitted to."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -17,7 +18,15 @@ from .hyperplane import PrimalReport, check_primal
 from .libsvm.fitted import fitted_answers
 from .libsvm.model import EPS
 from .libsvm.training import OtherPointsError
-from .wrappers import UNRECOVERED, binary_fits, final_step, refitted, splits_classes
+from .wrappers import (
+    binary_fits,
+    is_liblinear,
+    knows_its_rows,
+    splits_classes,
+    training_rows,
+    transformed,
+    unwrapped,
+)
 
 Results = Mapping[tuple[Any, Any], Comparison | PrimalReport]
 
@@ -122,15 +131,12 @@ def audit(
 def _results(
     model: Any, X: Any, y: ArrayLike, sample_weight: Any, tol: float | None, limits: dict[str, Any]
 ) -> Results:
-    try:
-        return _of_classifier(*final_step(model, X), y, sample_weight, tol, limits)
-    except OtherPointsError:
-        if not (again := refitted(model, X, y)):
-            raise
-    try:
-        return _of_classifier(*again, y, sample_weight, tol, limits)
-    except OtherPointsError:
-        raise InvalidInputError(UNRECOVERED) from None
+    model, steps = unwrapped(model)
+    rows = transformed(steps, X)
+    if steps and knows_its_rows(model):  # then most Pipelines need not be fitted again
+        with suppress(OtherPointsError):
+            return _of_classifier(model, rows, y, sample_weight, tol, limits)
+    return _of_classifier(model, training_rows(steps, X, y, rows), y, sample_weight, tol, limits)
 
 
 def _of_classifier(
@@ -143,7 +149,7 @@ def _of_classifier(
             for pair, fit in fits.items()
             for result in _results(*fit, tol, limits).values()
         }
-    liblinear = hasattr(model, "intercept_scaling") and hasattr(model, "loss")
+    liblinear = is_liblinear(model)
     if not (hasattr(model, "classes_") and (liblinear or hasattr(model, "n_support_"))):
         raise InvalidInputError(f"audit needs a fitted SVC, NuSVC or LinearSVC, not {model!r}")
     codes, weights = _classes_and_weights(model, y, sample_weight)

@@ -1,64 +1,105 @@
 """Reach the classifiers inside scikit-learn's wrappers, with the data that each was given."""
 
-from collections.abc import Callable
+from copy import deepcopy
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 
-from .._support.arrays import Array, Indices, Mask, as_matrix
+from .._support.arrays import Array, Indices, Mask, as_matrix, dense
 from ..errors import InvalidInputError
-from .libsvm.training import same_points
-
-UNRECOVERED = (
-    "the rows that the model saw cannot be recovered: the Pipeline's transform differs from its "
-    "fit_transform, and fitting its steps again, with no fit parameters, gives others still. If "
-    "these are its training data, in order, give each step an integer random_state before the fit"
-)
+from ..kernels.base import Takes
+from .libsvm.training import OtherPointsError, same_points
 
 
-def final_step(
-    model: Any, X: Any, through: Callable[[Any, Any], Any] = lambda steps, X: steps.transform(X)
-) -> tuple[Any, Any]:
-    """The classifier inside searches and Pipelines, and X as it reaches it."""
+def unwrapped(model: Any) -> tuple[Any, list[Any]]:
+    """The classifier inside searches and Pipelines, and the steps that come before it."""
+    steps = []
     while True:
         if hasattr(model, "best_estimator_"):
             model = model.best_estimator_
         elif hasattr(model, "cv_results_"):
             raise InvalidInputError("the search kept no model; fit it with refit=True")
         elif hasattr(model, "steps"):
-            try:
-                model, X = model[-1], through(model[:-1], X) if len(model) > 1 else X
-            except ValueError as error:
-                raise InvalidInputError(f"the Pipeline cannot transform X: {error}") from error
+            steps += [model[:-1]] if len(model) > 1 else []
+            model = model[-1]
         else:
-            return model, X
+            return model, steps
 
 
-def refitted(model: Any, X: Any, y: Any) -> tuple[Any, Any] | None:
-    """As `final_step`, by fitting copies of the steps, if that gives rows that transform does not.
+def transformed(steps: list[Any], X: Any) -> Any:
+    """X as it reaches the classifier in ``predict``."""
+    try:
+        X = deepcopy(X) if steps else X  # a step may work in place
+        for step in steps:
+            X = step.transform(X)
+    except Exception as error:  # the caller's code can fail in any way
+        raise InvalidInputError(f"the Pipeline cannot transform X: {error}") from error
+    return X
 
-    A randomized PCA, an NMF and a TargetEncoder are such steps. The copies must transform X as
-    the steps do, or a new scaler would undo a change to the data.
+
+def training_rows(steps: list[Any], X: Any, y: Any, rows: Any) -> Any:
+    """X as it reached the classifier in ``fit``, given the ``rows`` that `transformed` makes of it.
+
+    They differ behind a randomized PCA, an NMF or a TargetEncoder, so copies of the steps are
+    fitted. These must transform X as the steps do, or a new scaler would undo a change to the
+    data. They must also repeat themselves, since random folds do not show in ``transform``.
     """
     from sklearn.base import clone
 
-    differs, repeats = [], []
-
-    def through(steps: Any, X: Any) -> Any:
-        rows = (copy := clone(steps)).fit_transform(X, y)
-        transformed = as_matrix(copy.transform(X))
-        differs.append(not same_points(transformed, as_matrix(rows)))
-        repeats.append(same_points(transformed, as_matrix(steps.transform(X))))
+    if not steps:
         return rows
+    try:
+        fitted = _fit_transformed(copies := clone(steps), X, y)
+        if _same(again := transformed(copies, X), fitted):
+            return rows
+        if _same(again, rows) and _same(_fit_transformed(copies, X, y), fitted):
+            return fitted
+        cause = (
+            "the Pipeline's transform differs from its fit_transform, and fitting its steps again, "
+            "with no fit parameters, gives others still. If these are its training data, in order, "
+            "give each step an integer random_state before the fit, or"
+        )
+    except Exception as error:  # a step may need arguments of its own, and can fail in any way
+        cause = (
+            f"fitting the Pipeline's steps again, with no fit parameters, fails ({error!r}). If "
+            "these are its training data,"
+        )
+    raise OtherPointsError(
+        f"the rows that the model saw cannot be recovered: {cause} pass the last step and the rows "
+        "that it saw"
+    )
+
+
+def _fit_transformed(steps: list[Any], X: Any, y: Any) -> Any:
+    X = deepcopy(X)
+    for step in steps:
+        X = step.fit_transform(X, y)
+    return X
+
+
+def _same(rows: Any, others: Any) -> bool:
+    from pandas import Series
 
     try:
-        found = final_step(model, X, through)
-    except Exception:  # a step may need arguments of its own, and can fail in any way
-        return None
-    if any(differs) and not all(repeats):
-        raise InvalidInputError(UNRECOVERED)
-    return found if any(differs) else None
+        return same_points(as_matrix(rows), as_matrix(others))
+    except InvalidInputError:  # text or gaps, for a kernel or a later step that takes them
+        first, second = (Series(np.asarray(dense(r), dtype=object).ravel()) for r in (rows, others))
+        return first.equals(second)
+
+
+def is_liblinear(model: Any) -> bool:
+    """It is a LinearSVC."""
+    return hasattr(model, "intercept_scaling") and hasattr(model, "loss")
+
+
+def knows_its_rows(model: Any) -> bool:
+    """Rows other than its own will raise `OtherPointsError`."""
+    if splits_classes(model):
+        return all(knows_its_rows(unwrapped(inner)[0]) for inner in model.estimators_)
+    kernel = getattr(model, "kernel", None)
+    takes_gram = kernel == "precomputed" or getattr(kernel, "takes", None) == Takes.GRAM
+    return not (takes_gram or is_liblinear(model))
 
 
 def splits_classes(model: Any) -> bool:

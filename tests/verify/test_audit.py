@@ -5,12 +5,14 @@ import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn import svm
+from sklearn.base import BaseEstimator, TransformerMixin, clone
+from sklearn.compose import make_column_transformer
 from sklearn.datasets import load_breast_cancer, make_blobs
-from sklearn.decomposition import PCA
+from sklearn.decomposition import NMF, PCA
 from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler, TargetEncoder
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler, TargetEncoder
 
 import svm_qp as sq
 from tests.support import blobs
@@ -216,12 +218,16 @@ WIDE = np.c_[X, np.random.default_rng(0).normal(size=(60, 40))]
 ROUGH_PCA = {"n_components": 5, "svd_solver": "randomized", "iterated_power": 0}
 
 
+def encoder(seed=0):
+    return TargetEncoder(cv=KFold(5, shuffle=True, random_state=seed))
+
+
 @pytest.mark.parametrize("library", [svm, sq])
 @pytest.mark.parametrize(
     ("step", "points"),
     [
         (PCA(**ROUGH_PCA, random_state=0), WIDE),
-        (TargetEncoder(cv=KFold(5, shuffle=True, random_state=0)), X.round()),
+        (encoder(), X.round()),
         (PCA(svd_solver="full"), np.c_[X, X @ [[1, 3], [2, 7]]]),
     ],
     ids=["randomized", "cross-fitted", "null components"],
@@ -233,10 +239,102 @@ def test_a_pipeline_is_judged_on_the_rows_that_its_fit_made(library, step, point
         sq.audit(model, points[::-1], Y)
 
 
-def test_a_step_that_cannot_be_repeated_is_named():
-    model = make_pipeline(PCA(**ROUGH_PCA), svm.SVC()).fit(WIDE, Y)
+@pytest.mark.filterwarnings("ignore:Maximum number of iterations")
+@pytest.mark.parametrize(
+    ("step", "points"),
+    [
+        (PCA(**ROUGH_PCA, random_state=0), WIDE),
+        (encoder(), X.round()),
+        (NMF(5, random_state=0), abs(WIDE)),
+        (StandardScaler(copy=False), 3 * X + 1),
+        (make_pipeline(FunctionTransformer(lambda X: np.add(X, 1, out=X)), encoder()), X.round()),
+    ],
+    ids=["randomized", "cross-fitted", "NMF", "in place", "in place and cross-fitted"],
+)
+def test_a_linear_svc_is_judged_on_the_rows_that_its_fit_made(step, points):
+    model, given = make_pipeline(step, svm.LinearSVC()).fit(points.copy(), Y), points.copy()
+    judged = sq.audit(model, given, Y).optimum.problem.X
+    assert judged == pytest.approx(clone(step).fit_transform(points.copy(), Y), abs=1e-9)
+    assert np.array_equal(given, points)
+
+
+@pytest.mark.parametrize("is_outside", [True, False])
+def test_the_rows_of_the_fit_reach_a_linear_svc_in_a_wrapper(is_outside):
+    if is_outside:
+        model = make_pipeline(encoder(), OneVsRestClassifier(svm.LinearSVC()))
+    else:
+        model = OneVsRestClassifier(make_pipeline(encoder(), svm.LinearSVC()))
+    result = sq.audit(model.fit(X3.round(), Y3), X3.round(), Y3).pairs["a", "the rest"]
+    rows = encoder().fit_transform(X3.round(), Y3 if is_outside else Y3 == "a")
+    assert np.array_equal(result.optimum.problem.X, rows)
+
+
+@pytest.mark.parametrize("last", [svm.SVC(), svm.LinearSVC()])
+@pytest.mark.parametrize(
+    ("step", "points"),
+    [
+        (PCA(**ROUGH_PCA), WIDE),
+        (encoder(None), X.round()),
+        (encoder(np.random.RandomState(0)), X.round()),
+    ],
+    ids=["randomized", "random folds", "a generator that has moved on"],
+)
+def test_a_step_that_cannot_be_repeated_is_named(last, step, points):
     with pytest.raises(sq.InvalidInputError, match="give each step an integer random_state"):
-        sq.audit(model, WIDE, Y)
+        sq.audit(make_pipeline(step, last).fit(points, Y), points, Y)
+
+
+class Shift(TransformerMixin, BaseEstimator):
+    def fit(self, X, y, by):
+        self.by_ = by
+        return self
+
+    def transform(self, X):
+        return X + self.by_
+
+
+def test_a_step_that_needs_an_argument_is_named_where_nothing_else_shows_the_rows():
+    assert sq.audit(make_pipeline(Shift(), svm.SVC()).fit(X, Y, shift__by=2), X, Y).agree
+    with pytest.raises(sq.InvalidInputError, match=r"cannot be recovered.*argument: 'by'"):
+        sq.audit(make_pipeline(Shift(), svm.LinearSVC()).fit(X, Y, shift__by=2), X, Y)
+
+
+def test_a_step_whose_fit_and_transform_agree_keeps_what_it_learnt():
+    model = make_pipeline(StandardScaler(), svm.LinearSVC())
+    model.fit(X, Y, standardscaler__sample_weight=WEIGHTS)
+    assert np.array_equal(sq.audit(model, X, Y).optimum.problem.X, model[0].transform(X))
+
+
+@pytest.mark.parametrize("wrap", [lambda inner: inner, OneVsRestClassifier], ids=["bare", "split"])
+def test_text_may_pass_from_one_pipeline_to_the_next(wrap):
+    table = pd.DataFrame({"a": X[:, 0].round().astype(str), "b": ["u", "v", None] * 20})
+    first, second = (
+        make_column_transformer(step, remainder="passthrough", verbose_feature_names_out=False)
+        for step in ((encoder(), ["a"]), (OneHotEncoder(), ["b"]))
+    )
+    inner = wrap(make_pipeline(second, svm.SVC()))
+    model = make_pipeline(first.set_output(transform="pandas"), inner).fit(table, Y)
+    assert sq.audit(model, table, Y).agree
+    with pytest.raises(sq.InvalidInputError, match="training data"):
+        sq.audit(model, table.assign(b=["v", "u", None] * 20), Y)
+
+
+class Gram(TransformerMixin, BaseEstimator):
+    def fit(self, X, y):
+        self.points_ = X
+        return self
+
+    def transform(self, X):
+        return X @ self.points_.T
+
+
+@pytest.mark.parametrize(
+    "last",
+    [svm.SVC(kernel="precomputed"), sq.SVC(kernel="precomputed"), sq.SVC(kernel=sq.Precomputed())],
+)
+def test_a_kernel_matrix_is_made_of_the_rows_of_the_fit(last):
+    model = make_pipeline(encoder(), Gram(), last).fit(X.round(), Y)
+    assert sq.audit(model, X.round(), Y).agree
 
 
 def test_other_data_are_not_excused_because_a_new_scaler_would_undo_the_change():
