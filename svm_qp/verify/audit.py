@@ -13,6 +13,7 @@ from .._support.pickles import Stored
 from .._support.tables import Block, Report, Table, listing
 from ..errors import InvalidInputError
 from ..problems import SoftMargin
+from ..tolerances import ROUNDING
 from .comparison import Comparison, Outcome, beside_reference
 from .hyperplane import PrimalReport, check_primal
 from .libsvm.fitted import fitted_answers
@@ -34,6 +35,9 @@ WORSE_THAN_NONE = (
     "It has more slack on these rows than f = 0 would. Are they the rows that fit saw, scaled "
     "alike? LinearSVC keeps none to compare."
 )
+
+CRAMMER_SINGER_MAX_ITER = 100_000
+"""Fixed in LIBLINEAR."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -198,35 +202,43 @@ def _hyperplanes(
     factors = compute_class_weight(
         model.class_weight, classes=classes, y=classes[codes], sample_weight=weights
     )
-    results = {}
-    for k, (w, b) in enumerate(
-        zip(coef, np.broadcast_to(model.intercept_, len(coef)), strict=True)
-    ):
+    results, intercepts = {}, np.broadcast_to(model.intercept_, len(coef))
+    scores = X @ coef.T + intercepts
+    for k, (w, b) in enumerate(zip(coef, intercepts, strict=True)):
         if len(classes) == 2:
             pair, positive, scale = tuple(classes.tolist()), codes == 1, factors[codes]
         else:  # LIBLINEAR weights only the class that it sets against the rest
             pair, positive = (classes.tolist()[k], "the rest"), codes == k
             scale = np.where(positive, factors[k], 1)
         problem = SoftMargin(X, positive, model.C, None, weights * scale)
-        slack = np.maximum(1 - problem.y * (X @ w + b), 0)
-        is_lost = np.average(slack, weights=problem.sample_weight) > 1
+        margins, costs = problem.y * scores[:, k], problem.sample_weight
+        if model.multi_class == "crammer_singer" and len(classes) > 2:
+            margins, costs = _leads(scores, codes), weights * factors[codes]
+        is_lost = np.average(np.maximum(1 - margins, 0), weights=costs) > 1 + ROUNDING
         remarks = (*[WORSE_THAN_NONE] * bool(is_lost), _other_problem(model))
         results[pair] = replace(check_primal(problem, w, b, tol), remarks=remarks)
     return results
 
 
+def _leads(scores: Array, codes: Indices) -> Array:
+    """Crammer and Singer's margins: how far each row's own class scores above the best other."""
+    own = codes[:, None] == np.arange(scores.shape[1])
+    return np.where(own, scores, 0).sum(axis=1) - np.where(own, -np.inf, scores).max(axis=1)
+
+
 def _other_problem(model: Any) -> str:
+    at_once = model.multi_class == "crammer_singer"  # which ignores loss, penalty and max_iter
     differences = {
         "penalises b as if it were a weight": model.fit_intercept,
         "has no b": not model.fit_intercept,
-        "squares the slack": model.loss == "squared_hinge",
-        "penalises the sum of |w|": model.penalty == "l1",
-        "solves for all classes at once": model.multi_class == "crammer_singer",
+        "squares the slack": model.loss == "squared_hinge" and not at_once,
+        "penalises the sum of |w|": model.penalty == "l1" and not at_once,
+        "solves for all classes at once": at_once,
     }
     found = " and ".join(text for text, applies in differences.items() if applies)
     blame = "So a difference need be no fault of its solver."
-    if model.n_iter_ >= model.max_iter:
-        blame = f"It also stopped at max_iter={model.max_iter}, before it had solved its own."
+    if model.n_iter_ >= (limit := CRAMMER_SINGER_MAX_ITER if at_once else model.max_iter):
+        blame = f"It also stopped at max_iter={limit}, before it had solved its own."
     return (
         f"LinearSVC's LIBLINEAR solves another problem: it {found}. {blame} "
         'SVC(kernel="linear") solves this one.'

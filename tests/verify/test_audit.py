@@ -7,7 +7,7 @@ from scipy import sparse
 from sklearn import svm
 from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.compose import make_column_transformer
-from sklearn.datasets import load_breast_cancer, make_blobs
+from sklearn.datasets import load_breast_cancer, load_iris, make_blobs
 from sklearn.decomposition import NMF, PCA
 from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
@@ -352,6 +352,23 @@ def test_a_linear_svc_on_unscaled_rows_is_asked_about():
     model = svm.LinearSVC().fit(X, Y)
     assert "rows that fit saw" in sq.audit(model, X + 50, Y).verdict
     assert "rows that fit saw" not in sq.audit(model, X, Y).verdict
+
+
+@pytest.mark.filterwarnings("ignore:Liblinear failed")
+def test_crammer_and_singers_model_is_measured_by_its_own_loss():
+    X, y = load_iris(return_X_y=True)
+    model = svm.LinearSVC(multi_class="crammer_singer", max_iter=5, random_state=0).fit(X, y)
+    for result in sq.audit(model, X, y).pairs.values():
+        assert "all classes at once" in result.verdict and "no fault" in result.verdict
+        assert "rows that fit saw" not in result.verdict and "squares" not in result.verdict
+    assert "rows that fit saw" in sq.audit(model, X[::-1], y).verdict
+
+
+def test_a_linear_svc_whose_optimum_is_f_0_is_not_asked_about():
+    X = np.tile(np.random.default_rng(31).normal(size=(40, 1)), (2, 1))
+    y = np.repeat([0, 1], 40)
+    model = svm.LinearSVC(loss="hinge", random_state=0).fit(X, y)
+    assert "rows that fit saw" not in sq.audit(model, X, y).verdict
 
 
 @pytest.mark.parametrize("other", [WIDE / 16, WIDE + 5])
