@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from ..data.dataset import Dataset
     from ..solution.answer import Answer
     from ..verify.libsvm.file import ModelFile
+    from .class_weights import ClassWeights
 
 
 def check(
@@ -59,24 +60,25 @@ def check(
     if answer is None:
         raise InvalidInputError("check needs the data and an answer: svm-qp check DATA ANSWER")
     output.prepare(source.data, source.label, answer)
-    saved, notes, factors = read_answer(answer), [], class_weights.parse(class_weight or [])
+    saved, notes, weighting = read_answer(answer), [], class_weights.parse(class_weight or [])
     if isinstance(saved, SavedAnswer):
         if saved.options and not options.given:
-            source, options, recorded = _as_recorded(source, saved.options, answer)
-            factors = factors or recorded
+            source, options = _as_recorded(source, saved.options, answer)
+            if not class_weight:
+                weighting = class_weights.from_option(saved.options.get("class_weight", {}), answer)
             notes.append(f"The problem is built with the options recorded in {answer}.")
         saved = replace(saved, b=saved.b if b is None else b, rho=saved.rho if rho is None else rho)
         if saved.b is None:
             notes.append("No b was given (--b), so the one that alpha implies is judged.")
         dataset = source.load(options.kind)
-        weights = class_weights.by_row(factors, dataset, options.form_name)
+        weights = weighting.by_row(dataset, options.form_name)
         theirs = saved.on(options.build(dataset, weights), CHECK_TOL if tol is None else tol)
         if saved.b is None and saved.rho is not None and not theirs.problem.has_rho:
             notes.append("Its rho is not judged: only nu has one here. LIBSVM's rho is -b.")
     elif b is not None or rho is not None:
         raise InvalidInputError(f"{answer} holds its own b, so leave out --b and --rho")
     else:
-        dataset, options, theirs = _from_model(source, options, factors, saved, tol)
+        dataset, options, theirs = _from_model(source, options, weighting, saved, tol)
 
     with showing_progress(theirs.tol) as callback:
         result = beside_reference(
@@ -89,12 +91,11 @@ def check(
 
 def _as_recorded(
     source: Source, options: Mapping[str, Any], path: Path
-) -> tuple[Source, ProblemOptions, dict[str, Any]]:
-    options = dict(options)
+) -> tuple[Source, ProblemOptions]:
+    options = {key: value for key, value in options.items() if key != "class_weight"}
     standardize = options.pop("standardize", False) is True or source.standardize
     try:
-        factors = {**options.pop("class_weight", {})}
-        return replace(source, standardize=standardize), ProblemOptions(**options), factors
+        return replace(source, standardize=standardize), ProblemOptions(**options)
     except (TypeError, AttributeError) as error:
         raise InvalidInputError(f"{path} records options that are not valid: {options}") from error
 
@@ -102,13 +103,12 @@ def _as_recorded(
 def _from_model(
     source: Source,
     options: ProblemOptions,
-    factors: Mapping[str, Any],
+    weighting: "ClassWeights",
     model: "ModelFile",
     tol: float | None,
 ) -> tuple["Dataset", ProblemOptions, "Answer"]:
     """The form and the kernel come from the file. An option may repeat them, but not differ."""
     from ..verify.libsvm.answer import model_answer
-    from .class_weights import by_row
 
     own: dict[str, Any] = {
         "form": model.form,
@@ -124,7 +124,7 @@ def _from_model(
             raise InvalidInputError(f"the model has {held}; of the options give at most its {name}")
     dataset = source.load(ProblemOptions(**own).kind)
     base = dataset.recipe.layout.index_base if dataset.recipe else 1
-    weights = by_row(factors, dataset, model.form)
+    weights = weighting.by_row(dataset, model.form)
     theirs = model_answer(model, dataset.X, dataset.y, options.given.get(name), tol, base, weights)
     own[name] = theirs.problem.parameter
     return dataset, ProblemOptions(**own), theirs

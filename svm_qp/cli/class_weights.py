@@ -1,6 +1,8 @@
 """`check`'s --class-weight: from its text to each row's weight, and back into a saved answer."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,32 +15,58 @@ from ..errors import InvalidInputError
 from ..problems import Problem
 from .parsing import exact
 
-
-def parse(texts: list[str]) -> dict[str, float]:
-    """The weights by the text of their labels."""
-    factors: dict[str, float] = {}
-    for label, equals, weight in (text.rpartition("=") for text in texts):
-        if not equals or label_of(label, ".") in [label_of(seen, ".") for seen in factors]:
-            raise InvalidInputError("--class-weight takes LABEL=WEIGHT, once for a label")
-        factors[label] = float(exact(weight))
-    return factors
+LARGEST_WEIGHT = 1e100
+"""Beyond this, or below its inverse, squares of the bounds near the end of float64's range."""
 
 
-def by_row(factors: Mapping[str, Any], dataset: Dataset, form: str) -> Array | None:
-    """Each row's weight, or None if no class has one."""
-    if not factors:
-        return None
-    if form != "soft":
-        raise InvalidInputError(f"--class-weight multiplies C, which the {form} form does not have")
-    classes, codes = np.unique(dataset.y, return_inverse=True)
-    labels, weights = [label_of(str(label), ".") for label in classes], np.ones(len(classes))
-    for text, factor in factors.items():
-        if (label := label_of(text, ".")) not in labels:
+@dataclass(frozen=True)
+class ClassWeights:
+    """Each label's text with its weight, not yet validated, and where the user wrote them."""
+
+    factors: Sequence[tuple[str, Any]]
+    origin: str = "--class-weight"
+
+    def by_row(self, dataset: Dataset, form: str) -> Array | None:
+        """Each row's weight, or None if no class has one."""
+        if not self.factors:
+            return None
+        if form != "soft":
             raise InvalidInputError(
-                f"--class-weight names {text!r}, but the classes are {listing(classes)}"
+                f"{self.origin} multiplies C, which the {form} form does not have"
             )
-        weights[labels.index(label)] = as_positive(factor, "a class weight")
-    return weights[codes]
+        classes, codes = np.unique(dataset.y, return_inverse=True)
+        labels, weights = [label_of(str(label), ".") for label in classes], {}
+        for text, factor in self.factors:
+            if (label := label_of(text, ".")) not in labels:
+                raise InvalidInputError(
+                    f"{self.origin} names {text!r}, but the classes are {listing(classes)}"
+                )
+            if label in weights:
+                raise InvalidInputError(f"{self.origin} names the class {label} twice")
+            name = f"the weight that {self.origin} gives the class {label}"
+            weights[label] = as_positive(factor, name)
+            if not 1 / LARGEST_WEIGHT <= factor <= LARGEST_WEIGHT:
+                raise InvalidInputError(
+                    f"{name} must be between {1 / LARGEST_WEIGHT:g} and {LARGEST_WEIGHT:g}, "
+                    f"not {factor:g}"
+                )
+        return np.array([weights.get(label, 1.0) for label in labels])[codes]
+
+
+def parse(texts: list[str]) -> ClassWeights:
+    """The weights that --class-weight gives."""
+    if not all("=" in text for text in texts):
+        raise InvalidInputError("--class-weight takes LABEL=WEIGHT")
+    parts = (text.rpartition("=") for text in texts)
+    return ClassWeights([(label, float(exact(weight))) for label, _, weight in parts])
+
+
+def from_option(saved: Any, path: Path) -> ClassWeights:
+    """The weights that `as_option` recorded in this file."""
+    origin = f"class_weight in {path}"
+    if not isinstance(saved, dict):
+        raise InvalidInputError(f'{origin} must give weights by label, such as {{"1": 3}}')
+    return ClassWeights(list(saved.items()), origin)
 
 
 def as_option(problem: Problem) -> dict[str, dict[str, float]]:

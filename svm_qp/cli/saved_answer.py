@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
+from math import isfinite
 from pathlib import Path
 from typing import Any
 
@@ -71,9 +72,14 @@ def read_answer(path: Path) -> SavedAnswer | ModelFile:
     try:
         if not re.search(r'"solutions"\s*:', text):  # our own files hold text, and no fractions
             text = _BARE_FRACTION.sub(r'"\1"', text)
-        return _from_json(json.loads(text), path)
+        return _from_json(json.loads(text, parse_int=_integer), path)
     except (json.JSONDecodeError, RecursionError) as error:
         raise InvalidInputError(f"{path} is not valid JSON: {error}") from error
+
+
+def _integer(text: str) -> int | float:
+    """One past float64's range is infinite, as 1e400 is, and validation refuses both alike."""
+    return int(text) if isfinite(value := float(text)) else value
 
 
 def _from_json(saved: Any, path: Path) -> SavedAnswer:

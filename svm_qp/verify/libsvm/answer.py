@@ -63,7 +63,7 @@ def model_answer(
             f"{answer.tol:g}."
         )
     if weights is None:
-        reading += _unread_weights(answer)
+        reading += _unread_bounds(answer)
     return answer.with_remarks(*remarks, *reading, *_missing_rows(answer))
 
 
@@ -139,7 +139,7 @@ def _parameter(
     f = expand(data, np.bincount(rows, alpha, data.n).astype(float), data.X[rows]) + b
     alpha = alpha if weights is None else alpha / weights[rows]
     sides = [data.y[rows] == sign for sign in (-1, 1)]
-    tops = np.array([alpha[side].max(initial=0) for side in sides])
+    tops = _tops(alpha, data.y[rows])
     # Free alphas tie too, where K is nearly diagonal. But their rows are on the margin.
     inside = data.y[rows] * f < 1 - (WIDEST_TOL if model.form == "nu" else 2 * EPS)
     tied = [side & (alpha == top) for side, top in zip(sides, tops, strict=True)]
@@ -178,19 +178,30 @@ def _parameter(
     return value, weights, remarks, fits
 
 
-def _unread_weights(answer: Answer) -> list[str]:
+def _tops(alpha: Array, y: Array) -> Array:
+    """The largest alpha of class −1, and of class +1."""
+    return np.array([alpha[y == sign].max(initial=0) for sign in (-1, 1)])
+
+
+def _unread_bounds(answer: Answer) -> list[str]:
     """A class's bound does not show in the file unless two coefficients share it."""
     problem, alpha = answer.problem, answer.alpha
-    tops = np.array([alpha[problem.y == sign].max() for sign in (-1, 1)])
-    if answer.converged or problem.has_rho or tops[0] == tops[1] or tops.min() <= 0:
+    tops = _tops(alpha, problem.y)
+    if answer.converged or problem.has_rho or tops.min() <= 0:
         return []
-    weighted = SoftMargin(problem.X, problem.y, 1.0, problem.kernel, tops[(problem.y > 0) * 1])
-    if not as_answer(weighted, alpha, answer.b, tol=answer.tol).converged:
-        return []
-    return [
-        f"The model is optimal if its classes have the bounds {listing(tops)}. If it was trained "
-        "with class weights, give them with --class-weight."
-    ]
+
+    def holds(C: float, weights: Array | None = None) -> bool:
+        other = SoftMargin(problem.X, problem.y, C, problem.kernel, weights)
+        return as_answer(other, alpha, answer.b, tol=answer.tol).converged
+
+    if holds(tops.max()):
+        return [f"The model is optimal at C = {tops.max():.7g}, its largest coefficient."]
+    if holds(1.0, tops[(problem.y > 0) * 1]):
+        return [
+            f"The model is optimal if its classes have the bounds {listing(tops)}. If it was "
+            "trained with class weights, give them with --class-weight."
+        ]
+    return []
 
 
 def _missing_rows(answer: Answer) -> list[str]:

@@ -13,7 +13,6 @@ import pytest
 from sklearn import svm
 
 import svm_qp as sq
-from svm_qp.cli import class_weights
 
 FILES = Path(__file__).parent / "files"
 
@@ -110,6 +109,10 @@ def test_free_alphas_that_tie_are_not_taken_for_bounds(check, form, option, tmp_
         ("rbf", ["7=1.01"], 1, "not optimal"),
         ("weighted", ["1=3"], 2, "the classes are 2, 7"),
         ("weighted", ["7=0"], 2, "must be positive"),
+        ("weighted", ["7=1e308"], 2, "gives the class 7 must be between 1e-100 and 1e+100"),
+        ("weighted", ["7=1e-320"], 2, "gives the class 7 must be between 1e-100 and 1e+100"),
+        ("weighted", ["7=3", "--class-weight", "7=3"], 2, "names the class 7 twice"),
+        ("weighted", ["7=5", "--class-weight", "7.0=3"], 2, "names the class 7 twice"),
         ("weighted", ["7=x"], 2, "not a number"),
         ("weighted", ["3"], 2, "LABEL=WEIGHT"),
         ("poly-nu", ["7=3"], 2, "multiplies C"),
@@ -121,11 +124,47 @@ def test_class_weights_may_be_given(check, model, options, expected, words):
 
 
 def test_a_weight_that_no_two_coefficients_show_is_asked_for(check, tmp_path):
-    data, model = far_apart(tmp_path, "c_svc")
-    status, text = check(data, model, "-C", 1)
-    assert status == 1 and "give them with --class-weight" in text
-    assert check(data, model, "-C", 1, "--class-weight", "1=2")[0] == 0
+    """f(x) = x. The row at 0 alone is at its bound, 0.4, and the other class's alpha is 0.7."""
+    (data := tmp_path / "line").write_text("1 1:1\n1 1:0\n0 1:-1\n")
+    model = "svm_type c_svc\nkernel_type linear\nnr_class 2\nrho 0\nlabel 1 0\nnr_sv 2 1\nSV\n"
+    model += "0.3 1:1\n0.4 1:0\n-0.7 1:-1\n"
+    status, text = check(data, model, "-C", 0.4)
+    assert status == 1 and "bounds 0.7, 0.4" in text and "give them with --class-weight" in text
+    assert check(data, model, "-C", 0.4, "--class-weight", "0=2")[0] == 0
     assert "--class-weight" not in check("two", "rough.model")[1]
+
+
+@pytest.mark.parametrize("C", [0.5, 1])
+def test_too_small_a_C_is_not_put_down_to_class_weights(check, tmp_path, C):
+    status, text = check(*far_apart(tmp_path, "c_svc"), "-C", C)
+    assert status == 1 and "optimal at C = 1.2," in text and "weight" not in text
+
+
+@pytest.mark.parametrize(
+    ("weights", "words"),
+    [
+        ('{"1": 1e308}', "must be between"),
+        (f'{{"1": {10**400}}}', "must be a finite number"),
+        ('{"1": "x"}', "must be a finite number"),
+        ('{"1": -2}', "must be positive"),
+        ('{"9": 2}', "the classes are -1, 1"),
+        ('{"1": 2, "1.0": 3}', "twice"),
+        ('"balanced"', "weights by label"),
+    ],
+    ids=["huge", "past float64", "text", "negative", "unknown", "twice", "no mapping"],
+)
+def test_a_bad_saved_weight_is_named_with_its_file(check, tmp_path, weights, words):
+    saved = f'{{"alpha": [0, 0, 0, 0, 0], "options": {{"class_weight": {weights}}}}}'
+    status, text = check("five_points", saved)
+    assert status == 2 and words in text and f"class_weight in {tmp_path / 'answer'}" in text
+
+
+@pytest.mark.parametrize("digits", [400, 5000])
+@pytest.mark.parametrize("entry", ['"b": N', '"options": {"C": N}', '"options": {"nu": N}'])
+def test_an_integer_past_float64_is_bad_input(check, entry, digits):
+    saved = f'{{"alpha": [0, 0, 0, 0, 0], {entry.replace("N", "9" * digits)}}}'
+    status, text = check("five_points", saved)
+    assert status == 2 and "finite" in text
 
 
 def test_a_saved_verdict_keeps_the_class_weights(check, run):
@@ -253,9 +292,3 @@ def test_a_plot_does_not_replace_the_file_of_labels(check, tmp_path):
     (labels := tmp_path / "y.svg").write_text("1\n1\n-1\n")
     status, text = check(points, "[0.25, 0, 0.25]", "--label", labels, "--plot", labels)
     assert status == 2 and "is an input" in text and labels.read_text() == "1\n1\n-1\n"
-
-
-def test_a_label_is_weighted_once_however_it_is_spelt():
-    assert class_weights.parse(["1=5", "-1=3"]) == {"1": 5, "-1": 3}
-    with pytest.raises(sq.InvalidInputError, match="once for a label"):
-        class_weights.parse(["1=5", "1.0=3"])
