@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..._support.tables import listing
 from ...errors import InvalidInputError
+from .diagnosis import diagnose
 from .faults import Fault
 from .grading import Settings
 from .runners import PythonRunner
@@ -18,9 +19,11 @@ MOST_TRIED = 6
 class Outcome(IntEnum):
     """What a candidate did with the problem, from what is likest the work."""
 
-    ALPHAS = auto()  # other than zeros, right or wrong
+    ALPHAS = auto()  # right or wrong
+    INFEASIBLE = auto()  # as from a perceptron or a ridge regression, but also from faulty work
     FAILS = auto()
-    EMPTY = auto()  # zeros or no answer, as from a template
+    EMPTY = auto()  # zeros, or no answer
+    UNWRITTEN = auto()
 
 
 def solvers(found: list[Candidate], path: Path, settings: Settings) -> list[Candidate]:
@@ -37,7 +40,7 @@ def solvers(found: list[Candidate], path: Path, settings: Settings) -> list[Cand
     chosen, outcome = next(iter(work), None), Outcome.EMPTY
     if tried[1:] or (named and tried and tried[0].kind == Kind.UNLIKELY):
         chosen, outcome = min(_trials(tried, path, settings), key=lambda trial: _rank(*trial))
-    if chosen is None or (named and chosen.kind >= Kind.UNLIKELY and outcome != Outcome.ALPHAS):
+    if chosen is None or (named and chosen.kind >= Kind.UNLIKELY and outcome >= Outcome.FAILS):
         files = dict.fromkeys(str(c.file.relative_to(path)) for c in named or found)
         raise InvalidInputError(
             f"the name of {listing([*files])} marks it as a backup, a reference or a test, and no "
@@ -53,14 +56,15 @@ def runner(solver: Candidate, path: Path, settings: Settings) -> PythonRunner:
 
 def _rank(solver: Candidate, outcome: Outcome) -> tuple[object, ...]:
     """Work that is written as asked and fails is still the work, though a helper or a copy runs."""
-    is_work = outcome == Outcome.FAILS and solver.tier == (Kind.CLASS, Role.WORK)
-    return not (is_work or outcome == Outcome.ALPHAS), solver.tier, outcome
+    is_work = solver.tier == (Kind.CLASS, Role.WORK) and outcome != Outcome.UNWRITTEN
+    solves = outcome < Outcome.FAILS and solver.kind != Kind.READY
+    return not (is_work or solves), solver.tier, outcome
 
 
 def _trials(
     found: list[Candidate], path: Path, settings: Settings
 ) -> Iterator[tuple[Candidate, Outcome]]:
-    """Up to the first that gives alphas, since none after it can rank better."""
+    """Up to the first that gives feasible alphas, since none after it can rank better."""
     for solver in found:
         yield solver, (outcome := _outcome(solver, path, settings))
         if outcome == Outcome.ALPHAS:
@@ -68,13 +72,18 @@ def _trials(
 
 
 def _outcome(solver: Candidate, path: Path, settings: Settings) -> Outcome:
+    problem = settings.trials[0].problem
     try:
         with closing(runner(solver, path, settings)) as calls:
-            reply = calls.ask(settings.trials[0].problem, settings.time_limit, settings.seed)
+            reply = calls.ask(problem, settings.time_limit, settings.seed)
     except InvalidInputError:  # there is nothing of that name to call
-        return Outcome.EMPTY
+        return Outcome.UNWRITTEN
     if reply.alpha is not None:
+        symptom = diagnose(problem, reply.alpha, 0.0, settings.tol)
+        if symptom and symptom.fault in (Fault.BOX, Fault.EQUALITY):
+            return Outcome.INFEASIBLE
         return Outcome.ALPHAS if reply.alpha.any() else Outcome.EMPTY
     assert reply.finding is not None
-    is_empty = reply.finding.fault == Fault.SHAPE or "NotImplementedError" in reply.finding.evidence
-    return Outcome.EMPTY if is_empty else Outcome.FAILS
+    if "NotImplementedError" in reply.finding.evidence:
+        return Outcome.UNWRITTEN
+    return Outcome.EMPTY if reply.finding.fault == Fault.SHAPE else Outcome.FAILS

@@ -108,6 +108,14 @@ def pieces(file: Path, seen: set[Path] | None = None) -> Iterator[Piece]:
         yield from found
 
 
+def read(file: Path) -> tuple[list[ast.stmt], list[Piece]]:
+    """The statements of a module or a notebook, and a notebook's pieces."""
+    if not is_notebook(file):
+        return parse(file.read_bytes(), str(file)), []
+    found = [*pieces(file)]
+    return [piece.node for piece in found if piece.node], found
+
+
 def needed_for(name: str, everything: list[Piece]) -> list[Piece]:
     """The statements that a name depends on: not the plots, nor the loading of data."""
     needed, found = set[str](), {name, ALWAYS}

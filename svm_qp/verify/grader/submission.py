@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from . import notebook
 from .calling import Attributes
+from .ready import used_by
 from .runners import SUFFIXES
 
 NOT_WORK = "__pycache__", "__MACOSX", "site-packages"
@@ -21,6 +22,7 @@ class Kind(IntEnum):
     CLASS = auto()
     BORROWED = auto()  # by an import or an assignment
     RENAMED = auto()  # a function with a solver's arguments, or an SVM with no attribute alpha
+    READY = auto()  # it calls a ready solver, as a comparison does
     STUB = auto()
     UNLIKELY = auto()  # another class with a fit, or another file that does not parse
     NONE = auto()  # only the file, whose grade will say what it lacks
@@ -36,10 +38,11 @@ class Role(IntEnum):
 
 TEST_WORDS = {"test", "tests"}
 DOUBTFUL_WORDS = {"template", "starter", "skeleton", "copy", "draft", "scratch", *TEST_WORDS}
-ASIDE_WORDS = {"old", "backup", "bak", "reference", "ref", "instructor", "autograder"}
+ASIDE_WORDS = {"old", "backup", "bak", "reference", "ref", "baseline", "instructor", "autograder"}
+LAST_WORDS = {"final", "fixed"}
 
 _FUNCTION = re.compile(r"(?m)^def +(\w+)\(([^)]*)")
-_IDLE_CALL = re.compile(r"\b(len|zeros|zeros_like|\w*Error)$")
+_IDLE_CALL = re.compile(r"\b(len|asarray|kernel|zeros|zeros_like|\w*Error)$")
 
 
 class Candidate(NamedTuple):
@@ -72,14 +75,6 @@ def source_files(path: Path) -> list[Path]:
     ]
 
 
-def read(file: Path) -> tuple[list[ast.stmt], list[notebook.Piece]]:
-    """Its statements, and if it is a notebook, its pieces."""
-    if not notebook.is_notebook(file):
-        return notebook.parse(file.read_bytes(), str(file)), []
-    pieces = [*notebook.pieces(file)]
-    return [piece.node for piece in pieces if piece.node], pieces
-
-
 def candidates(path: Path, files: list[Path], name: str, names: Attributes) -> list[Candidate]:
     """What may be the solver, likeliest first.
 
@@ -92,12 +87,18 @@ def candidates(path: Path, files: list[Path], name: str, names: Attributes) -> l
         for key, kind, source in _in_file(file, name, names):
             is_aside = (_words(source) - common) & ASIDE_WORDS
             found.append(Candidate(file, key, kind, Role.ASIDE if is_aside else role))
-    found.sort(key=lambda c: (c.tier, c.kind, len(c.file.parts), len(c.file.stem)))
+    found.sort(key=lambda c: (c.tier, c.kind, len(c.file.parts), *_version(c.file.stem)))
     return [c for k, c in enumerate(found) if all(c[:2] != earlier[:2] for earlier in found[:k])]
 
 
 def _words(text: str) -> set[str]:
     return {word.lower() for word in re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", text)}
+
+
+def _version(stem: str) -> tuple[int, ...]:
+    """Lower for a later version: ``smo_final``, ``smo_v2``, ``smo``, and then ``smo_plots``."""
+    number = int([0, *re.findall(r"\d+", stem)][-1])
+    return -len(_words(stem) & LAST_WORDS), -number, len(stem)
 
 
 def _role(words: set[str], file: Path) -> Role:
@@ -109,7 +110,7 @@ def _role(words: set[str], file: Path) -> Role:
 def _in_file(file: Path, name: str, names: Attributes) -> Iterator[tuple[str, Kind, str]]:
     """Each name, its kind, and the statement that borrows it, if one does."""
     try:
-        nodes, pieces = read(file)
+        nodes, pieces = notebook.read(file)
         broken = [piece.text for piece in pieces if not piece.node]
     except Exception:  # it is not Python, and its grade says so
         nodes, broken = [], [file.read_text("utf-8", "replace")]
@@ -117,18 +118,21 @@ def _in_file(file: Path, name: str, names: Attributes) -> Iterator[tuple[str, Ki
     yield from ((*each, "") for text in broken for each in _in_text(text, name, names))
 
     functions = {node.name: node for node in nodes if isinstance(node, ast.FunctionDef)}
-    wanted, kind = name or "solve", Kind.UNLIKELY
+    wanted, helpers = name or "solve", set[str]()
     if setters := [node for node in nodes if wanted in notebook.bound_by(node)]:
-        match last := setters[-1]:
+        last = setters[-1]
+        helpers = {wanted, *(getattr(part, "id", "") for part in ast.walk(last))}
+        match last:
             case ast.Assign(value=ast.Name(other)):
                 last = functions.get(other, last)
-        kind = Kind.STUB if _is_stub(last) else Kind.DEFINED
-        kind = kind if hasattr(last, "name") else Kind.BORROWED
-        yield wanted, kind, ast.unparse(last) if kind == Kind.BORROWED else ""
+        if hasattr(last, "name"):
+            yield wanted, _demoted(Kind.DEFINED, last, nodes), ""
+        else:
+            yield wanted, Kind.BORROWED, ast.unparse(last)
     if not name:
-        for key, function in () if kind == Kind.DEFINED else functions.items():
-            if _is_like_solve(key, ast.unparse(function.args)):
-                yield key, Kind.STUB if _is_stub(function) else Kind.RENAMED, ""
+        for key, function in functions.items():
+            if key not in helpers and _is_like_solve(key, ast.unparse(function.args)):
+                yield key, _demoted(Kind.RENAMED, function, nodes), ""
         yield from ((*each, "") for each in _classes(nodes, names))
     yield name, Kind.NONE, ""
 
@@ -155,7 +159,7 @@ def _classes(nodes: list[ast.stmt], names: Attributes) -> Iterator[tuple[str, Ki
     for key, body in reversed(members.items()):
         if fit := next((m for m in body if getattr(m, "name", "") == names.fit), None):
             kind = _class_kind(" ".join([key, *map(ast.unparse, body)]), names)
-            yield key, max(kind, Kind.STUB) if _is_stub(fit) else kind
+            yield key, _demoted(kind, fit, nodes)
 
 
 def _class_kind(text: str, names: Attributes) -> Kind:
@@ -173,8 +177,20 @@ def _is_like_solve(name: str, arguments: str) -> bool:
     return name[0] != "_" and bool(re.fullmatch(r"[Xx] (y|[Yy] (C|c|nu)) [Kk]ern\w*", needed))
 
 
+def _demoted(kind: Kind, function: ast.stmt, nodes: list[ast.stmt]) -> Kind:
+    """A function that does no solving of its own is less likely than its name suggests."""
+    if _is_stub(function):
+        return max(kind, Kind.STUB)
+    if used_by([function], nodes):
+        return max(kind, Kind.READY)
+    match function:
+        case ast.FunctionDef(args=ast.arguments(args=[_, _], vararg=None)):  # as in solve(A, b)
+            return max(kind, Kind.RENAMED)
+    return kind
+
+
 def _is_stub(node: ast.stmt) -> bool:
-    """It is a template's function: it has no loop, and at most makes zeros or raises."""
+    """It is a template's function: it has no loop, and at most sets things up or raises."""
     return isinstance(node, ast.FunctionDef) and not any(
         isinstance(part, ast.For | ast.While)
         or (isinstance(part, ast.Call) and not _IDLE_CALL.search(ast.unparse(part.func)))

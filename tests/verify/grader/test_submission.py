@@ -16,6 +16,9 @@ SUBCLASS = "class Mine(SVM):\n    def finish(self):\n        self.b = -self.b"
 GIVES_UP = "import inner\ndef solve(*a):\n    return inner.solve(*a)\n    raise RuntimeError"
 HALF_FILLED = "def solve(X, y, C, kernel):\n    for _ in y: pass\n    raise NotImplementedError"
 RIDGE = "class Ridge:\n    def fit(self, X, y):\n        self.alpha = solve(self.kernel(X), y)"
+PERCEPTRON = "def solve(X, y, C, kernel):\n    return list(map(float, y > 0)), 0"
+LIBRARY = f"import scipy.optimize as so\n{RIGHT}".replace("    K = ", "    so.minimize\n    K = ")
+IDLE = "def solve(X, y, C, kernel):\n    for _ in y: pass\n    return 0 * y, 0"
 TESTS = f"{RIGHT}\ndef test_it(): assert solve"
 QUICKLY = {"problem": "two-points", "shrink_time": 0, "edit_time": 0}
 
@@ -106,6 +109,16 @@ def marked(tmp_path):
         ({"a.py": f"{RENAMED}\nsolve = smo\nabsent", "draft.py": RIGHT}, "a.py:solve", "crash"),
         ({"a.py": f"def gram(X, Y, kernel): return kernel(X, Y)\n{TEMPLATE}"}, "a.py:so", "crash"),
         ({"smo_old.py": RIGHT}, "smo_old.py", ""),
+        ({"smo.py": IDLE, "a.py": RENAMED, "draft.py": RIGHT}, "smo.py", "stopped_early"),
+        ({"smo.py": IDLE.replace("solve", "smo"), "a.py": LIBRARY}, "smo.py", "stopped_early"),
+        ({"a.py": IDLE, "work/smo.py": f"absent\n{RIGHT}"}, "work/smo.py", "crash"),
+        ({"a.py": "def solve(A, b): return A.inverse() @ b", "b.py": RENAMED}, "b.py:smo", ""),
+        ({"a.py": PERCEPTRON, "model.py": FLIPPED}, "model.py", "b_sign"),
+        ({"a.py": PERCEPTRON, "draft.py": RIGHT, "b.py": RENAMED}, "a.py", "equality"),
+        ({"a.py": LIBRARY, "b.py": FLIPPED.replace("solve", "smo")}, "b.py:smo", "b_sign"),
+        ({"a.py": f"import scipy.optimize\n{FLIPPED}", "b.py": RENAMED}, "a.py", "b_sign"),
+        ({"smo.py": RIGHT, "smo_v9.py": RIGHT, "smo_v10.py": FLIPPED}, "smo_v10.py", "b_sign"),
+        ({"v2.py": RIGHT, "final.py": RIGHT, "final_FIXED.py": FLIPPED}, "final_FIXED", "b_sign"),
     ],
 )
 def test_the_students_own_solver_is_graded_and_named(marked, files, solver, fault):
@@ -117,6 +130,8 @@ def test_the_solvers_that_were_not_graded_are_named(marked):
     (row,) = marked({"ann/smo (old).py": RIGHT, "ann/smo.py": FLIPPED})
     assert (row["fault"], row["other_solvers"]) == ("b_sign", "ann/smo (old).py:solve")
     assert marked({"bob.py": f"{PLATT}\n{SUBCLASS}"})[1]["other_solvers"] == "bob.py:SVM"
+    wrapped = f"{RENAMED}\ndef solve(*a): return smo(*a)\n{RIGHT.replace('solve', 'solve2')}"
+    assert marked({"cy.py": wrapped})[2]["other_solvers"] == "cy.py:solve2"
 
 
 @pytest.mark.parametrize("other", [{"plot.py": "x = 1"}, {"a.py": SCALER}, {"old.py": "x = 1"}])
