@@ -63,6 +63,7 @@ def test_the_boundary_takes_the_smaller_label():
         (lambda: sq.SoftMargin(X, Y, C=0), "C must be positive"),
         (lambda: sq.SoftMargin(X, Y, C=np.inf), "hard margin"),
         (lambda: sq.SoftMargin(X, Y, C="1"), "C must be a finite number"),
+        (lambda: sq.SoftMargin(X, Y, C=10**400), "C must be a finite number"),
         (lambda: sq.SoftMargin(X, Y, sample_weight=[1, -1, 1]), "negative"),
         (lambda: sq.SoftMargin(X, Y, sample_weight=[1, 1]), "each of the 3 rows"),
         (lambda: sq.SoftMargin(X, Y, kernel=sq.Precomputed()), "square"),

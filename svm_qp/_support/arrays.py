@@ -1,6 +1,7 @@
 """Turn what callers pass into validated, read-only float64 arrays."""
 
 import math
+import sys
 from collections.abc import Mapping
 from numbers import Integral, Real
 from typing import Any, TypeAlias
@@ -87,6 +88,8 @@ def as_number(value: Any, name: str) -> float:
     """A finite float."""
     if isinstance(value, np.ndarray) and value.size == 1:
         value = value.item()
+    if isinstance(value, int) and abs(value) > sys.float_info.max:
+        value = math.inf if value > 0 else -math.inf
     if isinstance(value, bool) or not isinstance(value, Real) or not math.isfinite(value):
         raise InvalidInputError(f"{name} must be a finite number, not {value!r}")
     return float(value)
