@@ -36,6 +36,11 @@ WORSE_THAN_NONE = (
     "alike? LinearSVC keeps none to compare."
 )
 
+REBUILT = (
+    "Its rows were made by fitting the Pipeline's steps again. They are the ones that it saw only "
+    "if X is in its training order."
+)
+
 CRAMMER_SINGER_MAX_ITER = 100_000
 """Fixed in LIBLINEAR."""
 
@@ -140,7 +145,12 @@ def _results(
     if steps and knows_its_rows(model):  # then most Pipelines need not be fitted again
         with suppress(OtherPointsError):
             return _of_classifier(model, rows, y, sample_weight, tol, limits)
-    return _of_classifier(model, training_rows(steps, X, y, rows), y, sample_weight, tol, limits)
+    seen = training_rows(steps, X, y, rows)
+    results = dict(_of_classifier(model, seen, y, sample_weight, tol, limits))
+    for pair, result in results.items():
+        if seen is not rows and isinstance(result, PrimalReport) and not result:
+            results[pair] = replace(result, remarks=(REBUILT, *result.remarks))
+    return results
 
 
 def _of_classifier(

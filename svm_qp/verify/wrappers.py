@@ -21,7 +21,7 @@ def unwrapped(model: Any) -> tuple[Any, list[Any]]:
         elif hasattr(model, "cv_results_"):
             raise InvalidInputError("the search kept no model; fit it with refit=True")
         elif hasattr(model, "steps"):
-            steps += [model[:-1]] if len(model) > 1 else []
+            steps += [step for _, step in model.steps[:-1] if step not in (None, "passthrough")]
             model = model[-1]
         else:
             return model, steps
@@ -45,12 +45,10 @@ def training_rows(steps: list[Any], X: Any, y: Any, rows: Any) -> Any:
     fitted. These must transform X as the steps do, or a new scaler would undo a change to the
     data. They must also repeat themselves, since random folds do not show in ``transform``.
     """
-    from sklearn.base import clone
-
     if not steps:
         return rows
     try:
-        fitted = _fit_transformed(copies := clone(steps), X, y)
+        fitted = _fit_transformed(copies := deepcopy(steps), X, y)
         if _same(again := transformed(copies, X), fitted):
             return rows
         if _same(again, rows) and _same(_fit_transformed(copies, X, y), fitted):
@@ -74,7 +72,8 @@ def training_rows(steps: list[Any], X: Any, y: Any, rows: Any) -> Any:
 def _fit_transformed(steps: list[Any], X: Any, y: Any) -> Any:
     X = deepcopy(X)
     for step in steps:
-        X = step.fit_transform(X, y)
+        both = hasattr(step, "fit_transform")
+        X = step.fit_transform(X, y) if both else step.fit(X, y).transform(X)
     return X
 
 

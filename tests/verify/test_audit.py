@@ -385,3 +385,33 @@ def test_a_huge_column_does_not_hide_a_change_in_the_others():
     model = svm.SVC(gamma=1.0).fit(np.c_[X, stamps], Y)
     with pytest.raises(sq.InvalidInputError, match="not the model's training data"):
         sq.audit(model, np.c_[X + 1, stamps], Y)
+
+
+class Doubler(BaseEstimator):
+    """It has no fitted state and no fit_transform, and scikit-learn cannot clone it."""
+
+    def __init__(self, factor=2):
+        self.times = factor
+
+    def fit(self, X, y=None):
+        return self
+
+    def transform(self, X):
+        return self.times * X
+
+
+@pytest.mark.parametrize("last", [svm.SVC(), svm.LinearSVC()])
+def test_a_users_own_step_needs_only_fit_and_transform(last):
+    model = make_pipeline(Doubler(), "passthrough", last).fit(X, Y)
+    assert (
+        str(sq.audit(model, X, Y)).splitlines()[-1]
+        == (str(sq.audit(model[-1], 2 * X, Y)).splitlines()[-1])
+    )
+    assert bool(sq.audit(model, X, Y)) == isinstance(last, svm.SVC)
+
+
+def test_rebuilt_rows_are_said_to_depend_on_the_order():
+    model = make_pipeline(encoder(), svm.LinearSVC()).fit(X.round(), Y)
+    assert "training order" in " ".join(str(sq.audit(model, X.round()[::-1], Y[::-1])).split())
+    model = make_pipeline(StandardScaler(), svm.LinearSVC()).fit(X, Y)
+    assert "training order" not in " ".join(str(sq.audit(model, X, Y)).split())
