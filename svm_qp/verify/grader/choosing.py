@@ -7,17 +7,18 @@ from pathlib import Path
 
 from ..._support.tables import listing
 from ...errors import InvalidInputError
+from .definitions import Kind
 from .diagnosis import diagnose
 from .faults import Fault
 from .grading import Settings
 from .runners import PythonRunner
-from .submission import Candidate, Kind, Role
+from .submission import Candidate, Role
 
 MOST_TRIED = 6
 
 
 class Outcome(IntEnum):
-    """What a candidate did with the problem, from what is likest the work."""
+    """What a candidate did with the problem, from the surest sign that it is the work."""
 
     ALPHAS = auto()  # right or wrong
     INFEASIBLE = auto()  # as from a perceptron or a ridge regression, but also from faulty work
@@ -41,10 +42,10 @@ def solvers(found: list[Candidate], path: Path, settings: Settings) -> list[Cand
     if tried[1:] or (named and tried and tried[0].kind == Kind.UNLIKELY):
         chosen, outcome = min(_trials(tried, path, settings), key=lambda trial: _rank(*trial))
     if chosen is None or (named and chosen.kind >= Kind.UNLIKELY and outcome >= Outcome.FAILS):
-        files = dict.fromkeys(str(c.file.relative_to(path)) for c in named or found)
+        places = [c.within(path) for c in named or found]
         raise InvalidInputError(
-            f"the name of {listing([*files])} marks it as a backup, a reference or a test, and no "
-            "other file holds a solver; if it is the work, rename it"
+            f"the name of {listing(places)} marks it as a backup, a reference or a test, and no "
+            "other solver was found; if it is the work, rename it"
         )
     return [chosen, *(other for other in named if other != chosen)]
 
@@ -57,7 +58,7 @@ def runner(solver: Candidate, path: Path, settings: Settings) -> PythonRunner:
 def _rank(solver: Candidate, outcome: Outcome) -> tuple[object, ...]:
     """Work that is written as asked and fails is still the work, though a helper or a copy runs."""
     is_work = solver.tier == (Kind.CLASS, Role.WORK) and outcome != Outcome.UNWRITTEN
-    solves = outcome < Outcome.FAILS and solver.kind != Kind.READY
+    solves = outcome < Outcome.FAILS and solver.kind != Kind.HELPER
     return not (is_work or solves), solver.tier, outcome
 
 

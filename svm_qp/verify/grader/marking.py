@@ -194,7 +194,7 @@ def _mark(path: Path, name: str, settings: Settings) -> tuple[Mark, str]:
         if not files:
             raise InvalidInputError("it holds no .py file or notebook; unpack or rename any")
         named = solvers(candidates(path, files, name, settings.names), path, settings)
-        places = [f"{c.file.relative_to(path.parent)}:{c.name or 'solve'}" for c in named]
+        places = [solver.within(path) for solver in named]
         name = named[0].name
         text = repr(grade := settings.grade(runner(named[0], path, settings)))
     except Exception as failure:

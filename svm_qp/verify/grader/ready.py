@@ -22,10 +22,10 @@ def ready_solvers(file: Path, name: str) -> list[str]:
     """
     try:
         nodes, pieces = notebook.read(file)
-    except Exception:  # it is not Python, and its grade says so
+        own = [p.node for p in notebook.needed_for(name, pieces) if p.node] if pieces else nodes
+        return used_by([*own, *_imports(nodes)], nodes)
+    except Exception:  # it is not Python that can be read, and its grade says so
         return []
-    own = [p.node for p in notebook.needed_for(name, pieces) if p.node] if pieces else nodes
-    return used_by([*own, *_imports(nodes)], nodes)
 
 
 def used_by(own: Sequence[ast.stmt], nodes: Sequence[ast.stmt]) -> list[str]:

@@ -110,7 +110,19 @@ def marked(tmp_path):
         ({"a.py": f"def gram(X, Y, kernel): return kernel(X, Y)\n{TEMPLATE}"}, "a.py:so", "crash"),
         ({"smo_old.py": RIGHT}, "smo_old.py", ""),
         ({"smo.py": IDLE, "a.py": RENAMED, "draft.py": RIGHT}, "smo.py", "stopped_early"),
-        ({"smo.py": IDLE.replace("solve", "smo"), "a.py": LIBRARY}, "smo.py", "stopped_early"),
+        ({"a.py": f"{TEMPLATE}\n{LIBRARY.replace('solve', 'check')}"}, "a.py:solve", "crash"),
+        ({"a.py": f"{TEMPLATE}\n{RIGHT.replace('solve', 'solve_old')}"}, "a.py:solve", "crash"),
+        (
+            {"a.py": f"{LIBRARY}\n{IDLE.replace('solve', 'score')}", "b.py": HALF_FILLED},
+            "a.py:so",
+            "",
+        ),
+        ({"a.py": LIBRARY.replace("solve", "qp"), "b.py": SCALER}, "a.py:qp", ""),
+        ({"a.py": RENAMED.replace("C, kernel", "C, kernel: dict[int, int]")}, "a.py:smo", ""),
+        ({"smo.py": FLIPPED, "smo_v1.py": RIGHT, "demo_3d.py": RIGHT}, "smo.py", "b_sign"),
+        ({"a.py": "", "train_test.py": f"{RIGHT}\ndef test_error(): pass"}, "train_test.py", ""),
+        ({"a.py": f"absent\n{PLATT}", "b.py": PLATT.replace("SVM", "Ridge")}, "a.py", "crash"),
+        ({"a.py": f"{SCALER}{' + 1' * 600}\n{RIGHT}\ndef f(): f{'.f()' * 300}"}, "a.py:solve", ""),
         ({"a.py": IDLE, "work/smo.py": f"absent\n{RIGHT}"}, "work/smo.py", "crash"),
         ({"a.py": "def solve(A, b): return A.inverse() @ b", "b.py": RENAMED}, "b.py:smo", ""),
         ({"a.py": PERCEPTRON, "model.py": FLIPPED}, "model.py", "b_sign"),
@@ -138,7 +150,13 @@ def test_the_solvers_that_were_not_graded_are_named(marked):
 def test_a_reference_earns_no_marks_where_there_is_no_work(marked, other):
     (row,) = marked({f"ann/{name}": text for name, text in ({"ref.py": RIGHT} | other).items()})
     assert (row["mark"], row["fault"]) == (0, "not_graded")
-    assert "the name of ref.py marks it" in row["diagnosis"]
+    assert "the name of ann/ref.py:solve marks it" in row["diagnosis"]
+
+
+def test_a_class_that_is_named_is_judged_by_its_fit(marked):
+    compares = f"{PLATT}\n    def compare(self):\n        import cvxopt"
+    files = {"ann/a.py": "class SVM:\n    def fit(self, X, y): pass", "ann/template.py": compares}
+    assert marked(files, name="SVM")[0]["passed"]
 
 
 def test_a_students_name_does_not_set_the_work_aside(marked):
