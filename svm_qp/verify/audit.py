@@ -214,6 +214,8 @@ def _hyperplanes(
     )
     results, intercepts = {}, np.broadcast_to(model.intercept_, len(coef))
     scores = X @ coef.T + intercepts
+    at_once = model.multi_class == "crammer_singer" and len(classes) > 2
+    joint = (_leads(scores, codes), weights * factors[codes]) if at_once else None
     for k, (w, b) in enumerate(zip(coef, intercepts, strict=True)):
         if len(classes) == 2:
             pair, positive, scale = tuple(classes.tolist()), codes == 1, factors[codes]
@@ -221,9 +223,7 @@ def _hyperplanes(
             pair, positive = (classes.tolist()[k], "the rest"), codes == k
             scale = np.where(positive, factors[k], 1)
         problem = SoftMargin(X, positive, model.C, None, weights * scale)
-        margins, costs = problem.y * scores[:, k], problem.sample_weight
-        if model.multi_class == "crammer_singer" and len(classes) > 2:
-            margins, costs = _leads(scores, codes), weights * factors[codes]
+        margins, costs = joint or (problem.y * scores[:, k], problem.sample_weight)
         is_lost = np.average(np.maximum(1 - margins, 0), weights=costs) > 1 + ROUNDING
         remarks = (*[WORSE_THAN_NONE] * bool(is_lost), _other_problem(model))
         results[pair] = replace(check_primal(problem, w, b, tol), remarks=remarks)

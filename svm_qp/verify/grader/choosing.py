@@ -65,7 +65,7 @@ def _rank(solver: Candidate, outcome: Outcome) -> tuple[object, ...]:
 def _trials(
     found: list[Candidate], path: Path, settings: Settings
 ) -> Iterator[tuple[Candidate, Outcome]]:
-    """Up to the first that gives feasible alphas, since none after it can rank better."""
+    """Up to the first that gives feasible alphas other than zeros."""
     for solver in found:
         yield solver, (outcome := _outcome(solver, path, settings))
         if outcome == Outcome.ALPHAS:

@@ -73,7 +73,10 @@ def candidates(path: Path, files: list[Path], name: str, names: Attributes) -> l
             is_aside = (words_in(f"{key} {source}") - common - words_in(name)) & ASIDE_WORDS
             found.append(Candidate(file, key, kind, Role.ASIDE if is_aside else role))
     found.sort(key=lambda c: (c.tier, c.kind, len(c.file.parts), *_version(c.file.stem)))
-    return [c for k, c in enumerate(found) if all(c[:2] != earlier[:2] for earlier in found[:k])]
+    likeliest: dict[tuple[Path, str], Candidate] = {}
+    for each in found:
+        likeliest.setdefault((each.file, each.name), each)
+    return [*likeliest.values()]
 
 
 def _version(stem: str) -> tuple[int, ...]:
@@ -83,7 +86,7 @@ def _version(stem: str) -> tuple[int, ...]:
 
 
 def _role(words: set[str], file: Path) -> Role:
-    is_test = words & TEST_WORDS and all(w in file.read_bytes() for w in (b"def test", b"assert"))
-    if is_test or words & ASIDE_WORDS:
+    source = file.read_bytes() if words & TEST_WORDS else b""
+    if words & ASIDE_WORDS or (b"def test" in source and b"assert" in source):
         return Role.ASIDE
     return Role.DOUBTFUL if words & DOUBTFUL_WORDS else Role.WORK
