@@ -154,6 +154,7 @@ class ModelTest:
         point = {"w": w, "b": scale * normal(), "rho": scale * normal()}
         return point | ({"xi": scale * normal(len(spec.y))} if "xi" in self.model.var_dict else {})
 
+    @np.errstate(over="ignore", invalid="ignore")
     def _compare_objectives(self) -> str | None:
         spec, objective = self.specification, self.model.objective
         sense = -1 if isinstance(objective, cp.Maximize) else 1
@@ -170,6 +171,8 @@ class ModelTest:
             terms = spec.terms(point)
             found[k] = sense * evaluate(self.model, [objective.expr], point)[0].item()
             wanted[k], allowed[k] = terms.sum(), self.tol * np.abs(terms).sum() + rounding
+        # Near C = 1e300 the problem's own objective overflows at the larger sizes.
+        found, wanted, allowed = np.array([found, wanted, allowed])[:, np.isfinite(allowed)]
         wrong = ~(np.abs(found - wanted) <= allowed)
         if not wrong.any():
             return None

@@ -85,6 +85,16 @@ def test_a_wrong_bound_is_found_where_no_alpha_reaches_it(monkeypatch):
     assert not result.agree and "α ≤ C s is missing or altered" in str(result)
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("C", [1e285, 1e300])
+def test_an_objective_that_overflows_is_no_fault_and_hides_none(monkeypatch, C):
+    problem = sq.SoftMargin([[3, 3], [4, 3], [1, 1]], [1, 1, -1], C=C)
+    assert sq.compare(problem, "second-order").agree
+    assert sq.solve_primal(problem).alpha == pytest.approx([0.25, 0, 0.25])
+    spoil(monkeypatch, "soft_margin_primal", "C * ", "C / 2 * ")
+    assert sq.compare(problem, "second-order").wrong_models == ["primal"]
+
+
 def test_osqp_falling_short_on_a_right_model_is_reported_and_is_no_disagreement(monkeypatch):
     problem = sq.SoftMargin(*blobs(0), C=10)
     assert "more than polish" not in str(sq.compare(problem, "second-order"))
