@@ -13,7 +13,9 @@ PAGES = [ROOT / "README.md", ROOT / "notebooks/README.md", *sorted(ROOT.glob("do
 
 
 def examples(page):
-    return re.findall(r"^```(python|sh)\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
+    """Each one's language and code, and the output that is shown right after it."""
+    pattern = r"^```(python|sh)\n(.*?)^```\n(?:\n```text\n(.*?)^```)?"
+    return re.findall(pattern, page.read_text("utf-8"), re.M | re.S)
 
 
 def name(page):
@@ -22,12 +24,13 @@ def name(page):
 
 @pytest.mark.filterwarnings("ignore:FigureCanvasAgg is non-interactive")
 @pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=name)
-def test_examples_run(page, run, tmp_path, monkeypatch):
+def test_examples_run_and_print_what_is_shown(page, run, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     namespace = {"__name__": "example"}
-    for language, code in examples(page):
+    for language, code, shown in examples(page):
         if language == "python":
             exec(compile(code, page.name, "exec"), namespace)
+            assert shown in capsys.readouterr().out
             continue
         for line in code.replace("\\\n", " ").splitlines():
             if line.startswith("svm-qp "):
