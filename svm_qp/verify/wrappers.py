@@ -47,6 +47,7 @@ def training_rows(steps: list[Any], X: Any, y: Any, rows: Any) -> Any:
     """
     if not steps:
         return rows
+    _require_label_each(rows, y)
     try:
         fitted = _fit_transformed(copies := deepcopy(steps), X, y)
         if _same(again := transformed(copies, X), fitted):
@@ -67,6 +68,11 @@ def training_rows(steps: list[Any], X: Any, y: Any, rows: Any) -> Any:
         f"the rows that the model saw cannot be recovered: {cause} pass the last step and the rows "
         "that it saw"
     )
+
+
+def _require_label_each(X: Any, y: Any) -> None:
+    if (count := X.shape[0] if hasattr(X, "shape") else len(X)) != np.size(y):
+        raise InvalidInputError(f"X has {count} rows and y {np.size(y)}; pass its training data")
 
 
 def _fit_transformed(steps: list[Any], X: Any, y: Any) -> Any:
@@ -119,8 +125,7 @@ def binary_fits(
     from sklearn.utils import _safe_indexing, indexable  # both in its public API
 
     classes, fits = model.classes_.tolist(), {}
-    if (count := X.shape[0] if hasattr(X, "shape") else len(X)) != len(codes):
-        raise InvalidInputError(f"X has {count} rows and y {len(codes)}; pass its training data")
+    _require_label_each(X, codes)
     if isinstance(model, OneVsRestClassifier) and len(classes) > 2:
         return {
             (classes[k], "the rest"): (inner, X, codes == k, weights)
