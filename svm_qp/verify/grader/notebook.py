@@ -6,20 +6,17 @@ import ast
 import dis
 import json
 import linecache
-import os
 import re
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
-from importlib.abc import SourceLoader
-from importlib.machinery import ModuleSpec
-from importlib.util import decode_source, spec_from_loader
+from importlib.util import decode_source
 from pathlib import Path
 from types import CodeType, ModuleType
-from typing import Any
 
 from ..._support.locks import PARSER_LOCK
 from .location import CELL
+from .written import Written
 
 ALWAYS = "*"
 """Stands for the names that a star import sets, or that a change to ``sys.path`` may reach."""
@@ -28,7 +25,6 @@ MUTATORS = "append", "extend", "insert", "update", "add", "setdefault"
 
 _RUN = re.compile(r"""^%run(?: +-\w+)* +['"]?([^'"#]+?)['"]?\s*(#.*)?$""")
 _PYLAB = re.compile(r"^%pylab\b.*")
-_WRITES = re.compile(r"""\s*%%(?:write)?file +['"]?((?:\S*/)?(\w+)\.py)\b""")
 _OTHER_LANGUAGE = re.compile(r"\s*%%(?!time|capture|prun|writefile|file)")
 _IPYTHON = re.compile(r"^([ \t]*)((\w[\w, ]*= *)?[%!?].*|[\w.*]+\?\??\s*|(pip|conda|ls|cd) .*)$")
 _DEFINED = re.compile(r"(?m)^(?:def|class) +(\w+)|^(\w+) *=(?!=)|^(?:from|import) .*?(\w+) *$")
@@ -45,24 +41,6 @@ class Piece:
     bound: set[str]
     code: CodeType | SyntaxError
     text: str = ""
-
-
-@dataclass(frozen=True)
-class Written(SourceLoader):
-    """Finds and loads the module that a ``%%writefile`` cell would save. No file is written."""
-
-    module: str
-    cell: str
-    text: str
-
-    def find_spec(self, name: str, *_: Any) -> ModuleSpec | None:
-        return spec_from_loader(name, self) if name == self.module else None
-
-    def get_filename(self, fullname: str) -> str:
-        return self.cell
-
-    def get_data(self, path: str) -> bytes:
-        return self.text.encode()
 
 
 def is_notebook(file: Path) -> bool:
@@ -131,10 +109,7 @@ def run(file: Path, name: str) -> ModuleType:
     But where a function's last version does not parse, an earlier one does not stand in for it.
     """
     module = sys.modules.setdefault("__notebook__", ModuleType("__notebook__"))
-    for cell, text in _cells(file):
-        writes = _WRITES.match(text)
-        if writes and not any(map(os.path.isfile, (writes[1], f"{writes[2]}.py"))):
-            sys.meta_path.insert(0, Written(writes[2], cell, text.replace("%%", "#", 1)))
+    sys.meta_path.insert(0, Written(_cells(file)))
     for piece in needed_for(name, [*pieces(file)]):
         try:
             if isinstance(piece.code, SyntaxError):

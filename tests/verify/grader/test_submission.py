@@ -271,6 +271,24 @@ def test_a_folder_of_data_does_not_hide_the_module_that_a_cell_would_write(grade
     assert graded(*cells, "from svm import solve").fault == "b_sign"
 
 
+@pytest.mark.parametrize("line", ["-a smo.py", "--append 'smo.py'", "smo.py -a"])
+def test_a_cell_may_add_to_a_written_module(graded, line):
+    start = f"%%writefile smo.py\n{FLIPPED.replace('solve', 'smo')}"
+    grade = graded(start, f"%%writefile {line}\nsolve = smo", "from smo import solve")
+    assert (grade.fault, grade.location.cell) == ("b_sign", 1)
+
+
+@pytest.mark.parametrize("on_disk", [[], ["ml/svm"], ["ml/svm", "ml/__init__.py"]])
+def test_cells_may_write_a_package(graded, tmp_path, on_disk):
+    for name in on_disk:
+        (tmp_path / name).touch() if "." in name else (tmp_path / name).mkdir(parents=True)
+    assert graded(
+        "%%writefile ./ml/svm/__init__.py\nfrom .core import smo as solve",
+        f"%%writefile ml/svm/core.py\n{RENAMED}",
+        "from ml.svm import solve",
+    ).passed
+
+
 def test_pylab_gives_a_notebook_numpy(graded):
     assert graded("%pylab inline", "def solve(*_): return 0.4 * ones(2), np.float64(-2.2)").passed
 
