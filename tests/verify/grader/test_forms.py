@@ -77,6 +77,7 @@ def graded(folder, text, form, problem):
         ("nu", "five-points", "old_i) + Q[j]", "old_i) - Q[j]", "E", "one class"),
         ("nu", "five-points", "G = Q @ alpha", "G = np.zeros(n)", "E", "one class"),
         ("nu", "five-points", "H = min(1 / n, old_i + old_j)", "H = old_j / 3", "H", "- 1/n)"),
+        ("nu", "none-free", "old_j - alpha[j]", "old_j - old_j", "equality", "one class"),
         ("nu", "two-points", "(r2 - r1)", "(r2 + r1)", "b", "y f = rho"),
         ("hard", "five-points", "H = 1e12", "H = 0.1 + aj - ai", "H", "H is infinite"),
         ("hard", "five-points", "L = max(0, aj - ai)", "L = max(5, aj - ai)", "L", "is infinite"),
@@ -153,6 +154,26 @@ def test_a_wrong_L_is_found_where_H_is_only_large(tmp_path, slip, problem):
     grade = graded(tmp_path, edited(("max(0, aj - ai)", slip), text=HARD), "hard", problem)
     assert (grade.location.line, grade.location.quantity) == (line_of("L = max", HARD), "L")
     assert grade.steps.values[0][1] != grade.steps.values[0][2]
+
+
+def test_a_new_alpha_of_any_name_is_not_taken_for_a_step_from_zero(tmp_path):
+    clip = "min(H, max(L, aj + y[j] * (E[i] - E[j]) / eta))"
+    target = "target = aj + (E[i] - E[j]) / eta\n    new_j ="
+    text = edited(("new_j =", target), (clip, "min(H, max(L, target))"), text=HARD)
+    assert graded(tmp_path, text, "hard", "two-points").location.line == line_of("target =", text)
+
+
+def test_a_formula_of_any_name_is_named_and_not_the_store_that_copies_it(tmp_path):
+    text = edited(("(aj - new_j)", "(aj - aj)"), text=HARD).replace("new_i", "rest")
+    assert graded(tmp_path, text, "hard", "two-points").location.line == line_of("rest =", text)
+
+
+def test_a_reversed_step_from_equal_alphas_is_not_put_down_to_the_clip(tmp_path):
+    start = "alpha = nu / 2 / np.where(y > 0, sum(y > 0), sum(y < 0))"
+    text = NU[: NU.index("alpha = np.zeros")] + start + NU[NU.index("\n    G = Q") :]
+    in_place = "alpha[j] += gap / eta\n        alpha[j] = min(H, max(L, alpha[j]))"
+    text = edited(("alpha[j] = min(H, max(L, old_j - gap / eta))", in_place), text=text)
+    assert graded(tmp_path, text, "nu", "none-free").location.line == line_of("+= gap", text)
 
 
 def exercise():

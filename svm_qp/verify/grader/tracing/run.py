@@ -130,7 +130,7 @@ class Run:
             names, line = self._index_names(event), event.statement.line
             if not (names and event.scope is not None):
                 continue
-            stores = self._stores[event.call.code.co_filename, event.statement.function]
+            stores = self._stores_beside(event)
             if line not in stores and not (line < max(stores) and _jumped(event)):
                 continue
             indices = (_index(v, event) for name in names for v in event.scope.get(name, ()))
@@ -194,7 +194,7 @@ class Run:
         began = next((e.time for e in readers if e.loops()), 0)
         if later := [e for e in writers if e.time >= began]:
             return later
-        inside = [e for e in events if self._may_store(e) and e.loops()]
+        inside = [e for e in events if self._stores_beside(e) and e.loops()]
         later = [e for e in inside if e.time >= began]
         return later or writers or inside or [e for e in self.tests if e.loops()]
 
@@ -213,19 +213,18 @@ class Run:
             found.update(loop)
         return found
 
-    def _may_store(self, event: Event) -> bool:
-        """Its function stores an element of alpha, and not only in another of its loops."""
+    def _stores_beside(self, event: Event) -> dict[int, list[str]]:
+        """Its function's stores of an element of alpha, less those in another of its loops."""
         file, statement = event.call.code.co_filename, event.statement
-        lines = self._stores.get((file, statement.function), ())
-        loops = (self.recorder.statements(file)[line].loops[:1] for line in lines)
-        return any(loop in ((), statement.loops[:1]) for loop in loops)
+        stores, known = self._stores.get((file, statement.function), {}), self.recorder.statements
+        own = (), statement.loops[:1]
+        return {line: names for line, names in stores.items() if known(file)[line].loops[:1] in own}
 
     def _index_names(self, event: Event) -> list[str]:
         """The variables that hold the pair, in this event's function."""
-        function = event.call.code.co_filename, event.statement.function
-        names = [name for names in self._stores.get(function, {}).values() for name in names]
+        names = [name for names in self._stores_beside(event).values() for name in names]
         if len(set(names)) == 1:  # a helper stores the other alpha
-            names += self._read[function]
+            names += self._read[event.call.code.co_filename, event.statement.function]
         return list(dict.fromkeys(names))
 
     def _split(self, writers: list[Event]) -> None:

@@ -25,6 +25,7 @@ class Statement:
         subscripts: the variables that its value uses as indices, in the order of their names.
         divisors: those that it divides by.
         computes: its value is a formula's, and is not chosen among others or got from a call.
+        adds: that formula is a sum or a difference.
         plain: it only copies a variable or a constant.
         negates: it only changes a variable's sign.
         packs: its value is a list that is written out, as in ``return [alpha, b]``.
@@ -46,6 +47,7 @@ class Statement:
     subscripts: list[str] = field(default_factory=list)
     divisors: set[str] = field(default_factory=set)
     computes: bool = False
+    adds: bool = False
     plain: bool = False
     constant: bool = False
     negates: bool = False
@@ -126,6 +128,8 @@ def _describe(node: ast.stmt, statement: Statement, tests: list[str]) -> None:
         statement.packs = isinstance(value, ast.List)
         updates = isinstance(node, ast.AugAssign)
         statement.computes |= updates or any(isinstance(p, ast.BinOp | ast.UnaryOp) for p in parts)
+        outermost = (getattr(part, "op", None) for part in ([node] if updates else parts))
+        statement.adds = any(isinstance(op, ast.Add | ast.Sub) for op in outermost)
         statement.plain = not updates and not any(isinstance(p, ast.Call) for p in parts)
         statement.plain &= not statement.computes
         statement.constant = all(isinstance(part, ast.Constant) for part in parts)

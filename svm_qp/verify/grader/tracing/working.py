@@ -202,9 +202,12 @@ class Working:
         peak = next((v for v in self.quotients if eta in v.event.sources), None)
         if not (peak and right.eta):
             return None
-        ends = [x for side in self.sides.values() for x in (side.peak, side.new[1])]
-        is_end = any(self._close(peak.content, end) for end in ends)
-        is_step = not NEW_ALPHA.match(peak.name) and self._among(
+        # From equal alphas, a step of the wrong sign ends at the other row's peak.
+        statement, scope = peak.event.statement, peak.event.scope or {}
+        rows = {v.content for _, i in statement.indices for v in scope.get(i, ()) if v.is_number}
+        sides = [self.sides[row] for row in rows & {*self.sides} or self.sides]
+        is_end = any(self._close(peak.content, x) for s in sides for x in (s.peak, s.new[1]))
+        is_step = not (statement.adds or NEW_ALPHA.match(peak.name)) and self._among(
             peak, [right.slope / right.eta, right.move, 1 / right.eta]
         )
         return None if is_end or is_step else peak
@@ -265,8 +268,8 @@ class Working:
         if not store.statement.plain:
             return None
         chain = copies(Value("alpha", alpha, store, store.time + 1))[1:]
-        named = (v for v in reversed(chain) if v in self.values and NEW_ALPHA.match(v.name))
-        for value in named:
+        named = [v for v in reversed(chain) if v in self.values and NEW_ALPHA.match(v.name)]
+        for value in named or [v for v in chain[:1] if v in self._inputs(store)]:
             if value.event.statement.computes:
                 is_right = any(self._close(alpha, new) for new in self.right.new)
                 return None if is_right or value in self.quotients else value
