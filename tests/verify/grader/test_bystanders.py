@@ -78,6 +78,10 @@ def solve""",
 ]
 
 
+PEAK = "        alpha[j] = old + y[j] * (E[i] - E[j]) / eta\n"
+ENDS = IN_PLACE[IN_PLACE.index("        L = ") : IN_PLACE.index("        eta = ")]
+
+
 def after_step(code):
     return "] = new_j\n", f"] = new_j\n        {code}\n"
 
@@ -107,6 +111,8 @@ def after_step(code):
             "eta = ",
             id="integers made floats",
         ),
+        pytest.param([(ENDS, ""), (PEAK, PEAK + ENDS)], "L = ", id="ends of the moved alpha"),
+        pytest.param([("alpha[i] = new", "pass")], "np.clip", id="partner never stored"),
         pytest.param([GRAM, NO_STEP], "H = ", id="loop that fills K"),
         pytest.param([START, ETA], "eta = ", id="loop that sets a start"),
     ],
@@ -517,3 +523,41 @@ def solve(X, y, C, kernel):
 def test_the_break_is_not_blamed_for_dust_on_the_pair_that_violates_most(edits, piece, locations):
     text = edited(*edits, text=MOST_VIOLATING)
     assert lines_named(locations(text, most=2, in_b=False)) == {line_of(piece, text)}
+
+
+def test_the_sizes_of_the_violations_are_not_taken_for_a_cache(locations):
+    text = """
+import numpy as np
+
+def worst(margins, alpha, C):
+    error = np.zeros(len(alpha))
+    for k, margin in enumerate(margins):
+        error[k] = max((1 - margin) * (alpha[k] < C), (margin - 1) * (alpha[k] > 0), 0)
+    return error.argmax()
+
+def solve(X, y, C, kernel):
+    K, alpha, b = kernel(X, X), np.zeros(len(y)), 0.0
+    for _ in range(30):
+        E = K @ (alpha * y) + b - y
+        i = worst(y * E + 1, alpha, C)
+        j = E.argmin() if E[i] > 0 else E.argmax()
+        Ei, Ej = E[i], E[j]
+        eta = K[i, i] + K[j, j] - 2 * K[i, j]
+        if eta <= 0:
+            continue
+        rest, s = alpha[i] + y[i] * y[j] * alpha[j], y[i] * y[j]
+        u, v = sorted([s * rest, s * (rest - C)])
+        alpha[j] = np.clip(alpha[j] + y[j] * (Ei - Ej) / eta, max(u, 0), min(v, C))
+        alpha[i] = rest - s * alpha[j]
+        b = (y - K @ (alpha * y))[[i, j]].mean()
+    return alpha, b
+"""
+    found = lines_named(locations(text, most=20, in_b=False))
+    assert found and min(found) >= line_of("for _ in", text)
+
+
+def test_an_f_that_is_left_at_its_start_is_named_and_not_the_error_made_of_it(locations):
+    f = "return self.K[k] @ (self.__alpha * self.y) + self.b"
+    skipped = f"total = 0\n        if isinstance(k, str):\n            {f}\n        return total"
+    text = edited((f, skipped), text=SIMPLIFIED)
+    assert lines_named(locations(text, "SVM", in_b=False)) == {line_of("total = 0", text)}

@@ -22,6 +22,7 @@ from svm_qp.verify.grader.mending.search import (
     Search,
     _cheapest_first,
     _Edit,
+    likeliest,
     steps_rightly,
 )
 from svm_qp.verify.grader.tracing.locate import Locator, wrong_lines
@@ -147,6 +148,15 @@ def test_of_two_lines_that_disagree_one_is_named_and_the_other_given(located):
 )
 def test_one_more_wrong_answer_does_not_rule_out_another_line(flaws, site, is_rival):
     assert Mend(flaws, 1, 1, site, "", 0).rivals(Mend((0, 0), 1, 0, "own", "", 0)) == is_rival
+
+
+@pytest.mark.parametrize(
+    ("elsewhere", "suspect", "named"),
+    [((1, 2), (1, 3), "suspect"), ((1, 2), (1, 4), "elsewhere"), ((0, 0), (0, 1), "elsewhere")],
+)
+def test_half_a_mend_does_not_outweigh_the_tracer_by_one_answer(elsewhere, suspect, named):
+    mends = [Mend(elsewhere, 1, 0, "elsewhere", "", 0), Mend(suspect, 1, 1, "suspect", "", 0)]
+    assert likeliest(mends, {"suspect": 1, "elsewhere": 2}).site == named
 
 
 def test_an_edit_that_leaves_a_wrong_value_loses_to_one_that_leaves_none(located):

@@ -14,7 +14,7 @@ from ..tracing.source import Statement
 from .edits import KINDS, Kind, alias, asymmetry, reversal, surplus
 from .experiment import Experiment, Solve
 from .patching import Line, sites
-from .search import Mend, Search
+from .search import Mend, Search, likeliest
 
 FARTHEST = 6.0
 """The remoteness of a statement that does not feed the suspect one."""
@@ -73,7 +73,7 @@ def _in_stopping_test(ran: dict[Line, Statement]) -> set[Line]:
 
 
 def _location(mends: list[Mend], search: Search, suspect: Location | None) -> Location:
-    best, before = mends[0], len(search.failed)
+    best, before = likeliest(mends, search.sites), len(search.failed)
     location = _place(best)
     text = (
         f"Of {before + len(search.passed)} small problems, the solver gets "

@@ -220,6 +220,13 @@ class Search:
         return len([*islice(failed, least)]) == least
 
 
+def likeliest(mends: list[Mend], sites: dict[Site, float]) -> Mend:
+    """The best. But one with flaws yields to an edit of the suspect that does about as well."""
+    best = min(mends)
+    own = (mend for mend in mends if sites[mend.site] == 1 and mend.rivals(best))
+    return min(own, default=best) if any(best.flaws) and sites[best.site] > 1 else best
+
+
 def steps_rightly(run: Run, most: int | None = None) -> bool:
     """Its first steps go to their pair's optimum. Shorter ones reach the right answer too."""
     return not any(wrong_move(step.before, step.after) for step in run.steps[:most])

@@ -294,6 +294,8 @@ def _is_kept(run: Run, cache: Cache, k: int, rows: list[int]) -> bool:
     start = iterates[: 1 + bool(cache.shift.any())]  # any array of zeros begins as f
     if not k or any(np.ptp(cache.at(m) - s.E) > s.allowance_in_f for m, s in enumerate(start)):
         return False
+    if np.ptp(cache.scale) and all((value.content >= 0).all() for value in cache.history):
+        return False  # the size of each row's violation also begins as −y E
     written = [cache.at(m + 1) != cache.at(m) for m in range(k)]
     moved = [step.after.alpha != step.before.alpha for step in run.steps[:k]]
     whole = any((written[m] & ~moved[m] & ~iterates[m].free).any() for m in range(k))

@@ -175,6 +175,9 @@ class Locator:
             # The other alpha was stored unchanged, by another statement or by one that stores both.
             idle = [v for v in visits if all(v.event is not s.event for s in step.stores)]
             idle = idle or [v for v in visits if len(v.event.statement.indices) == 2]
+            if visits and self.run.stores_one_row:
+                text = "This stores one alpha of the pair, and no statement stores the other."
+                return at(step.stores[-1].event, breach.quantity, text)
             if not idle or len(other := set(idle[-1].rows) - set(rows)) != 1:
                 return None
             rows.append(other.pop())
@@ -200,6 +203,10 @@ class Locator:
             return wrong_value(*named)
         if found := wrong_number(self.run, k, early):
             return found
+        if not early.ends:  # they may come after a first store, and be made of the moved alpha
+            late = working(self.run, before, right, step.began, step.stores[-1].event, alpha)
+            if late.ends and (named := late.wrong_constraint()):
+                return wrong_value(*named)
         store, origin = self._wrong_alpha(step, early, {r: last_stores[r] for r in rows}, breach)
         if is_feasible and reads_other_errors(self.run, k, right, origin):
             return None

@@ -156,7 +156,7 @@ def score_in(error: Value) -> Value | None:
     scores = [
         value
         for value in error.event.sources
-        if isinstance(value.content, float)
+        if (isinstance(value.content, float) or (value.is_number and value.name == "return"))
         and math.isclose(abs(value.content - error.content), 1)
         and (value.name == "return" or not value.event.statement.plain)
         and (value.name == "return" or value.event.call is error.event.call)

@@ -99,6 +99,12 @@ class Run:
         """It has statements for a pair step, and alpha is still what it first was."""
         return len(self.history) == 1 and any(len(lines) > 1 for lines in self._stores.values())
 
+    @property
+    def stores_one_row(self) -> bool:
+        """All its statements that store an alpha are in one function, and have the same index."""
+        stores = ((key, names) for key, lines in self._stores.items() for names in lines.values())
+        return len({(function, name) for function, names in stores for name in names}) == 1
+
     @cached_property
     def tests(self) -> list[Event]:
         """Each run of a KKT test on one row."""

@@ -128,8 +128,13 @@ class Working:
             return "s", s
         if value := self._wrong_pair_sum():
             return "zeta", value
-        L, H = (min(filter(end.fullmatch, named), key=len, default=None) for end in ENDS)
-        return self._wrong_end(named[L], named[H]) if L and H else None
+        return self._wrong_end(*self.ends) if self.ends else None
+
+    @property
+    def ends(self) -> tuple[Value, Value] | None:
+        """Its L and H, if it has stored both."""
+        L, H = (min(filter(end.fullmatch, self.named), key=len, default=None) for end in ENDS)
+        return (self.named[L], self.named[H]) if L and H else None
 
     def _of_third_row(self, error: Value) -> Value | None:
         """Where an error that was worked out for a row outside the pair is taken for the pair's."""
