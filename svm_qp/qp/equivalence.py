@@ -159,9 +159,13 @@ class ModelTest:
         spec, objective = self.specification, self.model.objective
         sense = -1 if isinstance(objective, cp.Maximize) else 1
         quadratic = objective.expr.is_quadratic()
-        found, wanted, allowed = np.zeros((3, len(SCALES)))
-        for k, scale in enumerate(SCALES):
-            point, rounding = self._point(scale), 0.0
+        points = [*map(self._point, SCALES)]
+        # At an extreme C, one term swamps the other at all those sizes.
+        for name in sorted({"w", "xi"} & {*points[0]}):
+            points.insert(1, self._point(1.0) | {name: 0 * points[0][name]})
+        found, wanted, allowed = np.zeros((3, len(points)))
+        for k, point in enumerate(points):
+            rounding = 0.0
             if not quadratic:  # norm1(xi) is Σξ where ξ ≥ 0, and need be nowhere else
                 point |= {name: np.abs(point[name]) for name in ("alpha", "xi") if name in point}
             if (alpha := point.get("alpha")) is not None:

@@ -2,6 +2,7 @@
 
 import inspect
 
+import cvxpy as cp
 import numpy as np
 import pytest
 
@@ -93,6 +94,17 @@ def test_an_objective_that_overflows_is_no_fault_and_hides_none(monkeypatch, C):
     assert sq.solve_primal(problem).alpha == pytest.approx([0.25, 0, 0.25])
     spoil(monkeypatch, "soft_margin_primal", "C * ", "C / 2 * ")
     assert sq.compare(problem, "second-order").wrong_models == ["primal"]
+
+
+@pytest.mark.parametrize("C", [1e-100, 1e100, 1e300])
+@pytest.mark.parametrize(("square", "loss"), [(1, 1), (1.001, 1), (1, 1.001), (0, 1), (1, 0)])
+def test_neither_term_of_the_primal_hides_the_other_at_an_extreme_C(C, square, loss):
+    problem = sq.SoftMargin([[3, 3], [4, 3], [1, 1]], [1, 1, -1], C=C)
+    w, b, xi = cp.Variable(2, name="w"), cp.Variable(name="b"), cp.Variable(3, name="xi")
+    objective = cp.Minimize(square * cp.sum_squares(w) / 2 + loss * C * cp.sum(xi))
+    margins = cp.multiply(problem.y, problem.X @ w + b)
+    model = cp.Problem(objective, [margins >= 1 - xi, xi >= 0])
+    assert bool(sq.check_model(problem, model)) == (square == loss)
 
 
 def test_osqp_falling_short_on_a_right_model_is_reported_and_is_no_disagreement(monkeypatch):
