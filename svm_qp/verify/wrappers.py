@@ -71,8 +71,10 @@ def training_rows(steps: list[Any], X: Any, y: Any, rows: Any) -> Any:
 
 
 def _require_label_each(X: Any, y: Any) -> None:
-    if (count := X.shape[0] if hasattr(X, "shape") else len(X)) != np.size(y):
-        raise InvalidInputError(f"X has {count} rows and y {np.size(y)}; pass its training data")
+    if not (labels := np.asarray(y, dtype=object)).ndim:
+        raise InvalidInputError(f"y must hold a label for each row; its type is {type(y).__name__}")
+    if (count := X.shape[0] if hasattr(X, "shape") else len(X)) != len(labels):
+        raise InvalidInputError(f"X has {count} rows and y {len(labels)}; pass its training data")
 
 
 def _fit_transformed(steps: list[Any], X: Any, y: Any) -> Any:

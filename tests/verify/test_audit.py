@@ -284,11 +284,13 @@ def test_a_step_that_cannot_be_repeated_is_named(last, step, points):
         sq.audit(make_pipeline(step, last).fit(points, Y), points, Y)
 
 
-@pytest.mark.parametrize("last", [svm.SVC(), svm.LinearSVC()])
-def test_too_few_labels_are_named_behind_a_step_that_reads_them(last):
-    model = make_pipeline(encoder(), last).fit(X.round(), Y)
-    with pytest.raises(sq.InvalidInputError, match=r"60 rows.* 59"):
-        sq.audit(model, X.round(), Y[:-1])
+@pytest.mark.parametrize(
+    ("y", "cause"), [(Y[:-1], r"60 rows.* 59"), (None, "NoneType"), ([[1], [1, 2]], "60 rows.* 2")]
+)
+def test_missing_labels_are_named_behind_a_step_that_reads_them(y, cause):
+    model = make_pipeline(encoder(), svm.LinearSVC()).fit(X.round(), Y)
+    with pytest.raises(sq.InvalidInputError, match=cause):
+        sq.audit(model, X.round(), y)
 
 
 class Shift(TransformerMixin, BaseEstimator):
