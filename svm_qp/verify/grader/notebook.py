@@ -16,7 +16,7 @@ from types import CodeType, ModuleType
 
 from ..._support.locks import PARSER_LOCK
 from .location import CELL
-from .written import Written
+from .written import make_importable
 
 ALWAYS = "*"
 """Stands for the names that a star import sets, or that a change to ``sys.path`` may reach."""
@@ -109,7 +109,7 @@ def run(file: Path, name: str) -> ModuleType:
     But where a function's last version does not parse, an earlier one does not stand in for it.
     """
     module = sys.modules.setdefault("__notebook__", ModuleType("__notebook__"))
-    sys.meta_path.insert(0, Written(_cells(file)))
+    make_importable(_cells(file))
     for piece in needed_for(name, [*pieces(file)]):
         try:
             if isinstance(piece.code, SyntaxError):

@@ -1,7 +1,11 @@
 """Import the modules that a notebook's ``%%writefile`` cells would save. No file is written."""
 
+import __future__
+
+import linecache
 import os
 import re
+import sys
 from collections.abc import Iterable
 from importlib.abc import Loader
 from importlib.machinery import ModuleSpec
@@ -11,41 +15,60 @@ from typing import Any
 
 _WRITES = re.compile(r"""\s*%%(?:write)?file +(?:(?:-a|--append) +)?['"]?(\S*\w)\.py\b""")
 _APPENDS = re.compile(r"\s*%%.* (-a|--append)(?!\S)")
+_INDENTED = re.compile(r"([ \t]*(#.*)?\n)*[ \t]+[^\s#]")
+
+Cells = list[tuple[str, str]]
+"""Each one's name and text."""
 
 
-class Written(Loader):
-    """Finds and loads those whose file is absent, from each cell's name and text."""
+def make_importable(cells: Iterable[tuple[str, str]]) -> None:
+    """A cell that writes a module stands in for it, unless its file is at hand.
 
-    def __init__(self, cells: Iterable[tuple[str, str]]) -> None:
-        self._cells: dict[str, list[tuple[str, str]]] = {}
-        self._packages = set[str]()
-        for cell, text in cells:
-            if not (writes := _WRITES.match(text)):
-                continue
+    A mere folder, or cells that only append, count where nothing else has that name.
+    """
+    files: dict[PurePosixPath, Cells] = {}
+    for cell, text in cells:
+        if (writes := _WRITES.match(text)) and not os.path.isfile(f"{writes[1]}.py"):
             path = PurePosixPath(writes[1])
-            if any(os.path.isfile(f"{each}.py") for each in (path, path.name)):
-                continue
-            # Its folder may be put on sys.path, or be imported as a package.
-            names = {path.name}
-            if not path.is_absolute():
-                names.add(_dotted(path.parent if path.name == "__init__" else path))
-                self._packages |= {*map(_dotted, path.parents[:-1])}
-            for name in names:
-                earlier = self._cells.get(name, []) if _APPENDS.match(text) else []
-                self._cells[name] = [*earlier, (cell, text.replace("%%", "#", 1))]
+            files[path] = [*(files.get(path, []) if _APPENDS.match(text) else []), (cell, text)]
+    whole, others, packages = dict[str, Cells](), dict[str, Cells](), set[str]()
+    for path in sorted(files, key=lambda path: (path.name == "__init__", -len(path.parts))):
+        for name in _names(path.parent if path.name == "__init__" else path):
+            stem = name.replace(".", os.sep)
+            if not any(map(os.path.isfile, (f"{stem}.py", f"{stem}/__init__.py"))):
+                (others if _APPENDS.match(files[path][0][1]) else whole)[name] = files[path]
+        packages |= {name for folder in path.parents for name in _names(folder)}
+    sys.meta_path.insert(0, _Finder(whole, packages))
+    sys.meta_path.append(_Finder({name: [] for name in packages} | others, packages))
+
+
+def _names(path: PurePosixPath) -> list[str]:
+    """What it may be imported as, since any folder above it may be on ``sys.path``."""
+    return [".".join(path.parts[k:]) for k in range(len(path.parts))]
+
+
+class _Finder(Loader):
+    def __init__(self, modules: dict[str, Cells], packages: set[str]) -> None:
+        self._modules, self._packages = modules, packages
 
     def find_spec(self, name: str, *_: Any) -> ModuleSpec | None:
-        spec, folder = ModuleSpec(name, self), os.path.abspath(name.replace(".", os.sep))
+        spec = ModuleSpec(name, self)
         if name in self._packages:
-            spec.submodule_search_locations = [folder]
-        is_missing_package = name in self._packages and not os.path.isdir(folder)
-        return spec if name in self._cells or is_missing_package else None
+            spec.submodule_search_locations = [os.path.abspath(name.replace(".", os.sep))]
+        return spec if name in self._modules else None
 
     def exec_module(self, module: ModuleType) -> None:
-        for cell, text in self._cells.get(module.__name__, ()):
-            module.__file__ = cell
-            exec(compile(text, cell, "exec"), vars(module))
-
-
-def _dotted(path: PurePosixPath) -> str:
-    return ".".join(path.parts)
+        sources: dict[str, str] = {}
+        for cell, text in self._modules[module.__name__]:
+            body = text.lstrip().partition("\n")[2]
+            if sources and _INDENTED.match(body):  # it goes on with a class or a function
+                last = [*sources][-1]
+                sources[last] = sources[last].removesuffix("\n") + "\n" + body
+            else:
+                sources[cell] = text.replace("%%", "#", 1)
+        flags = 0
+        for cell, text in sources.items():
+            linecache.cache[cell] = len(text), None, text.splitlines(True), cell
+            module.__file__, code = cell, compile(text, cell, "exec", flags)
+            flags |= code.co_flags & __future__.annotations.compiler_flag
+            exec(code, vars(module))

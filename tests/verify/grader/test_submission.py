@@ -289,6 +289,37 @@ def test_cells_may_write_a_package(graded, tmp_path, on_disk):
     ).passed
 
 
+@pytest.mark.parametrize(
+    ("first", "added"),
+    [
+        ("class Box:\n    pass", "\n    run = smo\nsolve = Box.run"),
+        ("", "def later(model: Absent): pass\nsolve = smo"),
+    ],
+    ids=["a class goes on", "annotations stay unread"],
+)
+def test_appended_cells_are_read_as_one_file(graded, first, added):
+    start = f"%%writefile smo.py\nfrom __future__ import annotations\n{RENAMED}\n{first}"
+    assert graded(start, f"%%writefile -a smo.py\n{added}", "from smo import solve").passed
+
+
+@pytest.mark.parametrize("line", ["smo/train.py", "-a /content/lib/smo.py", "-a smo.py"])
+def test_a_folder_or_an_addition_does_not_hide_a_real_module(graded, tmp_path, line):
+    (tmp_path / "lib").mkdir()
+    (tmp_path / "lib/smo.py").write_text(RIGHT)
+    cells = f"%%writefile {line}\nsolve = None", "import sys\nsys.path.append('lib')"
+    assert graded(*cells, "from smo import solve").passed
+
+
+@pytest.mark.parametrize("folder", ["", "src/", "/content/"])
+def test_a_written_package_may_be_anywhere_and_hold_its_namesake(graded, tmp_path, folder):
+    (tmp_path / "__init__.py").touch()
+    assert graded(
+        f"%%writefile {folder}svm/__init__.py\nfrom .svm import smo as solve",
+        f"%%writefile {folder}svm/svm.py\n{RENAMED}",
+        "from svm import solve",
+    ).passed
+
+
 def test_pylab_gives_a_notebook_numpy(graded):
     assert graded("%pylab inline", "def solve(*_): return 0.4 * ones(2), np.float64(-2.2)").passed
 
