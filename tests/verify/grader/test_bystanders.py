@@ -561,3 +561,96 @@ def test_an_f_that_is_left_at_its_start_is_named_and_not_the_error_made_of_it(lo
     skipped = f"total = 0\n        if isinstance(k, str):\n            {f}\n        return total"
     text = edited((f, skipped), text=SIMPLIFIED)
     assert lines_named(locations(text, "SVM", in_b=False)) == {line_of("total = 0", text)}
+
+
+BY_PARTS = """
+import numpy as np
+
+def put(values, k, value):
+    values[k] = value
+
+def solve(X, y, C, kernel):
+    K, alpha = kernel(X, X), np.zeros(len(y))
+    for i, j in np.argwhere(np.subtract.outer(y, y) > 0):
+        E = K @ (alpha * y) - y
+        ai, aj = alpha[i], alpha[j]
+        s = y[i] * y[j]
+        total = ai + s * aj
+        eta = K[i, i] + K[j, j] - 2 * K[i, j]
+        U, V = max(0, aj - ai), min(C, C + aj - ai)
+        step = y[j] * (E[i] - E[j]) / eta
+        target = aj + step
+        new_j = min(V, max(U, target))
+        shift = s * (aj - new_j)
+        new_i = total - s * new_j
+        alpha[j] = new_j
+        alpha[i] = new_i
+    return alpha, 0.0
+"""
+PARTNER = "new_i = total - s * new_j"
+BOX_LAST = "alpha[i] = new_i", "lo, hi = 0.0, C / 2\n        alpha[i] = min(2 * hi, max(lo, new_i))"
+IN_TUPLE = "aj = alpha[i], alpha[j]\n        s =", "aj, s = alpha[i], alpha[j],"
+UNCLIPPED = "min(V, max(U, target))", "min(9 * C, step)"
+
+
+@pytest.mark.parametrize(
+    ("edits", "piece"),
+    [
+        pytest.param([("[i] = new_i", "[i] = total")], "[i] = total", id="stores the pair's sum"),
+        pytest.param([("[j] = new_j", "[j] = target")], "[j] = target", id="stores the peak"),
+        pytest.param(
+            [START, (PARTNER, "pass"), ("[i] = new_i", "[i] = shift")],
+            "[i] = shift",
+            id="stores the step",
+        ),
+        pytest.param([("max(U, target)", "max(U, aj - step)")], "new_j =", id="clipped to no step"),
+        pytest.param([BOX_LAST, (PARTNER, "new_i = ai + 3 * shift")], "new_i =", id="box last"),
+        pytest.param([IN_TUPLE, (PARTNER, "new_i = ai - shift")], "new_i =", id="old in a tuple"),
+        pytest.param(
+            [("(E[i] - E[j]) / eta", "E[i] / eta - y[j] * E[j] / eta"), START, UNCLIPPED],
+            "new_j =",
+            id="step in two terms",
+        ),
+        pytest.param(
+            [(") / eta", ") / eta if eta else V - aj"), START, UNCLIPPED],
+            "new_j =",
+            id="step in two arms",
+        ),
+    ],
+)
+def test_a_right_part_of_a_step_is_not_blamed_for_its_misuse(edits, piece, locations):
+    text = edited(*edits, text=BY_PARTS)
+    assert lines_named(locations(text, in_b=False)) == {line_of(piece, text)}
+
+
+@pytest.mark.parametrize("store", ["put(alpha, i, ai)", "np.put(alpha, i, ai)"])
+def test_a_partner_that_a_call_stores_is_not_said_to_be_missing(store, locations):
+    text = edited(("alpha[i] = new_i", store), text=BY_PARTS)
+    found = locations(text, in_b=False)
+    assert found and lines_named(found) <= {line_of(store, text)}
+
+
+@pytest.mark.parametrize(
+    "update", ["g = np.maximum(0, g - fall)", "g = abs(g - fall)", "g[[i, j]] -= fall[[i, j]]"]
+)
+def test_a_spoilt_gradient_is_named_and_not_the_array_made_of_it(update, locations):
+    text = f"""
+import numpy as np
+
+def solve(X, y, C, kernel):
+    Q, alpha, g = np.outer(y, y) * kernel(X, X), np.zeros(len(y)), np.ones(len(y))
+    for _ in range(50):
+        up, down = np.where(y > 0, C - alpha, alpha), np.where(y > 0, alpha, C - alpha)
+        yg = y * g
+        i, j = np.where(up > 0, yg, -np.inf).argmax(), np.where(down > 0, yg, np.inf).argmin()
+        if yg[i] - yg[j] <= 1e-3:
+            break
+        eta = Q[i, i] + Q[j, j] - 2 * y[i] * y[j] * Q[i, j]
+        step = min((yg[i] - yg[j]) / eta, up[i], down[j])
+        alpha[i] += y[i] * step
+        alpha[j] -= y[j] * step
+        fall = step * (y[i] * Q[i] - y[j] * Q[j])
+        {update}
+    return alpha, (yg[i] + yg[j]) / 2
+"""
+    assert lines_named(locations(text, in_b=False)) == {line_of(update, text)}

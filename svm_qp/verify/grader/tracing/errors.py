@@ -65,11 +65,14 @@ def spoiled_cache(
         return is_reset[[i, j]].any() or abs(miss(cache, m) - miss(cache, m - 1)) > allowed
 
     for readings in _readings(run, k, used):
-        if not all(abs(miss(cache, k)) > allowed for cache in readings[:2]):
-            continue  # it holds E, and holds it rightly
-        is_minus_E = np.ptp(readings[3].at(k) - iterates[k].E) <= allowed
-        if is_minus_E and not is_error(readings[3].history[0].name):
-            continue  # slopes, which may have either sign
+        # A gradient that is kept up holds ±y E, so as E it could be right only by chance.
+        is_updated = any(value.event.statement.updates for value in readings[0].history)
+        if not (is_updated and any(np.ptp(c.scale) and _began_as_E(run, c) for c in readings)):
+            if not all(abs(miss(cache, k)) > allowed for cache in readings[:2]):
+                continue  # it holds E, and holds it rightly
+            is_minus_E = np.ptp(readings[3].at(k) - iterates[k].E) <= allowed
+            if is_minus_E and not is_error(readings[3].history[0].name):
+                continue  # slopes, which may have either sign
         is_unreadable = all(abs(miss(cache, k)) > allowed for cache in readings)
         for cache in readings:
             if any(abs(miss(c, k)) <= allowed for c in readings if c.scale is cache.scale):
@@ -294,7 +297,8 @@ def _is_kept(run: Run, cache: Cache, k: int, rows: list[int]) -> bool:
     start = iterates[: 1 + bool(cache.shift.any())]  # any array of zeros begins as f
     if not k or any(np.ptp(cache.at(m) - s.E) > s.allowance_in_f for m, s in enumerate(start)):
         return False
-    if np.ptp(cache.scale) and all((value.content >= 0).all() for value in cache.history):
+    sizes = ((v.content >= 0).all() and not v.event.statement.updates for v in cache.history)
+    if np.ptp(cache.scale) and all(sizes):
         return False  # the size of each row's violation also begins as −y E
     written = [cache.at(m + 1) != cache.at(m) for m in range(k)]
     moved = [step.after.alpha != step.before.alpha for step in run.steps[:k]]

@@ -205,7 +205,8 @@ class Locator:
             return found
         if not early.ends:  # they may come after a first store, and be made of the moved alpha
             late = working(self.run, before, right, step.began, step.stores[-1].event, alpha)
-            if late.ends and (named := late.wrong_constraint()):
+            named = late.wrong_constraint() if late.ends else None
+            if named and self.run.row_of(named[1].event) is not None:
                 return wrong_value(*named)
         store, origin = self._wrong_alpha(step, early, {r: last_stores[r] for r in rows}, breach)
         if is_feasible and reads_other_errors(self.run, k, right, origin):

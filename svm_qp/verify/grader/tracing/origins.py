@@ -72,7 +72,8 @@ def first_nan(event: Event) -> Value | None:
 
 def arrays_read(users: list[Event]) -> dict[str, int]:
     """The arrays that these events compute with, and when each was last read for them."""
-    readers = users + [v.event for v in ancestry(users) if isinstance(v.content, float)]
+    behind = ancestry(users)
+    readers = users + [v.event for v in behind if isinstance(v.content, float) or _is_derived(v)]
     return {
         last_word(name): event.time
         for event in sorted(readers, key=lambda event: event.time)
@@ -81,6 +82,13 @@ def arrays_read(users: list[Event]) -> dict[str, int]:
             *(name.partition("[")[0] for name in event.statement.reads if "[" in name),
         )
     }
+
+
+def _is_derived(value: Value) -> bool:
+    """It is an array that a loop makes afresh of others, such as y G."""
+    statement = value.event.statement
+    is_afresh = statement.computes and not (statement.updates or statement.arrays)
+    return np.ndim(value.content) == 1 and is_afresh and bool(value.event.loops())
 
 
 def array_behind(error: Value) -> Value | None:

@@ -96,6 +96,11 @@ class Value:
         """It is an int or a float."""
         return isinstance(self.content, int | float)
 
+    @property
+    def is_computed(self) -> bool:
+        """A formula gave it."""
+        return self.event.statement.computes and self.name not in self.event.statement.copied
+
 
 class Recorder:
     """Runs a function and keeps its history.

@@ -101,9 +101,16 @@ class Run:
 
     @property
     def stores_one_row(self) -> bool:
-        """All its statements that store an alpha are in one function, and have the same index."""
+        """Its stores of an alpha are in one function, with one index, and no call may make more."""
         stores = ((key, names) for key, lines in self._stores.items() for names in lines.values())
-        return len({(function, name) for function, names in stores for name in names}) == 1
+        if len({(function, name) for function, names in stores for name in names}) != 1:
+            return False
+        ran = {event.statement for event in self.recorder.events[self.loop[0].time : self.end]}
+        readers = (s for s in ran if self._names & {*map(last_word, s.reads)})
+        return all(
+            s.jumps or s.guarded or (s.stores and self._names.isdisjoint(map(last_word, s.stores)))
+            for s in readers
+        )
 
     @cached_property
     def tests(self) -> list[Event]:

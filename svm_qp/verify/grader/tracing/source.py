@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from types import CodeType
 
+VARIABLE = ast.Name | ast.Attribute | ast.Subscript
+
 
 @dataclass(eq=False)
 class Statement:
@@ -25,7 +27,9 @@ class Statement:
         subscripts: the variables that its value uses as indices, in the order of their names.
         divisors: those that it divides by.
         computes: its value is a formula's, and is not chosen among others or got from a call.
-        adds: that formula is a sum or a difference.
+        copied: the names that it only copies into, as the first of ``a, s = alpha[i], y1 * y2``.
+        adds: its formula adds something to a variable, or takes it away.
+        updates: it makes a variable or an array of its old value.
         plain: it only copies a variable or a constant.
         negates: it only changes a variable's sign.
         packs: its value is a list that is written out, as in ``return [alpha, b]``.
@@ -47,7 +51,9 @@ class Statement:
     subscripts: list[str] = field(default_factory=list)
     divisors: set[str] = field(default_factory=set)
     computes: bool = False
+    copied: set[str] = field(default_factory=set)
     adds: bool = False
+    updates: bool = False
     plain: bool = False
     constant: bool = False
     negates: bool = False
@@ -128,8 +134,7 @@ def _describe(node: ast.stmt, statement: Statement, tests: list[str]) -> None:
         statement.packs = isinstance(value, ast.List)
         updates = isinstance(node, ast.AugAssign)
         statement.computes |= updates or any(isinstance(p, ast.BinOp | ast.UnaryOp) for p in parts)
-        outermost = (getattr(part, "op", None) for part in ([node] if updates else parts))
-        statement.adds = any(isinstance(op, ast.Add | ast.Sub) for op in outermost)
+        statement.adds = all(map(_adds, [node] if updates else parts))
         statement.plain = not updates and not any(isinstance(p, ast.Call) for p in parts)
         statement.plain &= not statement.computes
         statement.constant = all(isinstance(part, ast.Constant) for part in parts)
@@ -153,6 +158,17 @@ def _describe(node: ast.stmt, statement: Statement, tests: list[str]) -> None:
                 statement.indices += [(_name(root), name) for name in index]
             elif isinstance(node, ast.AugAssign):
                 statement.altered[_name(target)] = _reader(target)
+        if isinstance(targets, ast.Tuple) and isinstance(value, ast.Tuple):
+            items = zip(targets.elts, value.elts, strict=False)
+            statement.copied |= {_name(t) for t, v in items if isinstance(_unwrapped(v), VARIABLE)}
+    stored = statement.stores | statement.arrays
+    statement.updates = isinstance(node, ast.AugAssign) or not {*statement.reads}.isdisjoint(stored)
+
+
+def _adds(node: ast.AST) -> bool:
+    sides = (getattr(node, side, None) for side in ("target", "left", "right"))
+    is_sum = isinstance(getattr(node, "op", None), ast.Add | ast.Sub)
+    return is_sum and any(isinstance(side, VARIABLE) for side in sides)
 
 
 def _parts(node: ast.expr) -> Iterator[ast.expr]:
@@ -176,8 +192,7 @@ def _unwrapped(node: ast.expr) -> ast.expr:
 
 
 def _names(node: ast.expr) -> Iterator[str]:
-    kinds = ast.Name | ast.Attribute | ast.Subscript
-    return (_name(part) for part in ast.walk(node) if isinstance(part, kinds))
+    return (_name(part) for part in ast.walk(node) if isinstance(part, VARIABLE))
 
 
 def _name(node: ast.expr) -> str:

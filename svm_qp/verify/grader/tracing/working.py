@@ -249,7 +249,7 @@ class Working:
             statement = (event := waiting.pop()).statement
             for value in self._inputs(event):
                 carries = self._among(value, wrong)
-                is_alpha = NEW_ALPHA.match(value.name) and value.event.statement.computes
+                is_alpha = NEW_ALPHA.match(value.name) and value.is_computed
                 if value in seen or (statement.computes and not (carries or is_alpha)):
                     continue
                 seen.add(value)
@@ -259,7 +259,8 @@ class Working:
                     strange.append(value)
                 elif carries and not value.event.statement.computes and self._inputs(value.event):
                     choices.append(value)
-        if self._is_balanced:  # then an alpha that was worked out from its partner is no fault
+        if self._is_balanced or same(self.alpha, self.before.alpha):
+            # Then an alpha that was worked out from its partner is no fault.
             partners = {v for v in choices if any(v.content == self.alpha[row] for row in rows)}
             strange = [v for v in strange if not partners & {*v.event.sources}]
         if peaks:  # earlier ones are old alphas
@@ -274,8 +275,11 @@ class Working:
             return None
         chain = copies(Value("alpha", alpha, store, store.time + 1))[1:]
         named = [v for v in reversed(chain) if v in self.values and NEW_ALPHA.match(v.name)]
-        for value in named or [v for v in chain[:1] if v in self._inputs(store)]:
-            if value.event.statement.computes:
+        # Under another name it may be right: the step, or a part of some other formula.
+        parts = {part for v in self.values if v.event is not store for part in v.event.sources}
+        last = [v for v in chain[:1] if v in self._inputs(store) and v not in parts]
+        for value in named or [v for v in last if not self._among(v, [self.right.move])]:
+            if value.is_computed:
                 is_right = any(self._close(alpha, new) for new in self.right.new)
                 return None if is_right or value in self.quotients else value
             if value.event.statement.branch and value.event.statement.plain:
@@ -318,7 +322,8 @@ class Working:
             value.event.statement,
             self.before.allowance_in_alpha(np.array([self.right.j])),
         )
-        if statement.plain or 0 < abs(value.content) <= tiny:  # a copy, or a threshold
+        is_copy = statement.plain or value.name in statement.copied
+        if is_copy or 0 < abs(value.content) <= tiny:  # or a threshold
             return False
         if statement.computes and NEW_ALPHA.match(value.name):
             return not any(
