@@ -7,59 +7,66 @@ import os
 import re
 import sys
 from collections.abc import Iterable
+from dataclasses import dataclass
 from importlib.abc import Loader
 from importlib.machinery import ModuleSpec
-from pathlib import PurePosixPath
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 _WRITES = re.compile(r"""\s*%%(?:write)?file +(?:(?:-a|--append) +)?['"]?(\S*\w)\.py\b""")
 _APPENDS = re.compile(r"\s*%%.* (-a|--append)(?!\S)")
 _INDENTED = re.compile(r"([ \t]*(#.*)?\n)*[ \t]+[^\s#]")
+_HOSTED = re.compile(r"^/(content|kaggle/working)/")
+"""The notebook's own folder on Colab and Kaggle."""
 
 Cells = list[tuple[str, str]]
 """Each one's name and text."""
 
 
 def make_importable(cells: Iterable[tuple[str, str]]) -> None:
-    """A cell that writes a module stands in for it, unless its file is at hand.
-
-    A mere folder, or cells that only append, count where nothing else has that name.
-    """
-    files: dict[PurePosixPath, Cells] = {}
+    """Let each written module be found where its file would be, unless that file is at hand."""
+    files: dict[Path, Cells] = {}
     for cell, text in cells:
-        if (writes := _WRITES.match(text)) and not os.path.isfile(f"{writes[1]}.py"):
-            path = PurePosixPath(writes[1])
-            files[path] = [*(files.get(path, []) if _APPENDS.match(text) else []), (cell, text)]
-    whole, others, packages = dict[str, Cells](), dict[str, Cells](), set[str]()
-    for path in sorted(files, key=lambda path: (path.name == "__init__", -len(path.parts))):
-        for name in _names(path.parent if path.name == "__init__" else path):
-            stem = name.replace(".", os.sep)
-            if not any(map(os.path.isfile, (f"{stem}.py", f"{stem}/__init__.py"))):
-                (others if _APPENDS.match(files[path][0][1]) else whole)[name] = files[path]
-        packages |= {name for folder in path.parents for name in _names(folder)}
-    sys.meta_path.insert(0, _Finder(whole, packages))
-    sys.meta_path.append(_Finder({name: [] for name in packages} | others, packages))
+        if writes := _WRITES.match(text):
+            path = Path(os.path.abspath(_HOSTED.sub("", writes[1])))
+            earlier = files.pop(path, [])
+            files[path] = [*earlier, (cell, text)] if _APPENDS.match(text) else [(cell, text)]
+    whole = {path: found for path, found in files.items() if not _APPENDS.match(found[0][1])}
+    sys.meta_path.insert(0, _Finder(whole, is_last_resort=False))
+    sys.meta_path.append(_Finder(files, is_last_resort=True))
 
 
-def _names(path: PurePosixPath) -> list[str]:
-    """What it may be imported as, since any folder above it may be on ``sys.path``."""
-    return [".".join(path.parts[k:]) for k in range(len(path.parts))]
-
-
+@dataclass
 class _Finder(Loader):
-    def __init__(self, modules: dict[str, Cells], packages: set[str]) -> None:
-        self._modules, self._packages = modules, packages
+    """As a last resort it looks in any folder, as ``%cd`` is not run, and takes a mere folder."""
 
-    def find_spec(self, name: str, *_: Any) -> ModuleSpec | None:
-        spec = ModuleSpec(name, self)
-        if name in self._packages:
-            spec.submodule_search_locations = [os.path.abspath(name.replace(".", os.sep))]
-        return spec if name in self._modules else None
+    files: dict[Path, Cells]
+    is_last_resort: bool
+
+    def find_spec(self, name: str, path: Iterable[str] | None, *_: Any) -> ModuleSpec | None:
+        latest_first = reversed(self.files) if self.is_last_resort else ()
+        written = [folder for file in latest_first for folder in reversed(file.parents)]
+        for folder in path or [os.curdir, *sys.path, *map(str, written)]:
+            stem = Path(os.path.abspath(folder), name.rpartition(".")[2])
+            for file in stem / "__init__", stem:
+                if os.path.isfile(f"{file}.py"):
+                    return None
+                if file in self.files:
+                    return self._spec(name, file)
+            if stem in written:
+                return self._spec(name, stem / "__init__")
+        return None
+
+    def _spec(self, name: str, file: Path) -> ModuleSpec:
+        spec = ModuleSpec(name, self, loader_state=self.files.get(file, []))
+        if file.name == "__init__":
+            spec.submodule_search_locations = [str(file.parent)]
+        return spec
 
     def exec_module(self, module: ModuleType) -> None:
         sources: dict[str, str] = {}
-        for cell, text in self._modules[module.__name__]:
+        for cell, text in module.__spec__.loader_state if module.__spec__ else ():
             body = text.lstrip().partition("\n")[2]
             if sources and _INDENTED.match(body):  # it goes on with a class or a function
                 last = [*sources][-1]

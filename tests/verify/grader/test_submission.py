@@ -302,7 +302,9 @@ def test_appended_cells_are_read_as_one_file(graded, first, added):
     assert graded(start, f"%%writefile -a smo.py\n{added}", "from smo import solve").passed
 
 
-@pytest.mark.parametrize("line", ["smo/train.py", "-a /content/lib/smo.py", "-a smo.py"])
+@pytest.mark.parametrize(
+    "line", ["smo/train.py", "tests/smo/__init__.py", "old/smo.py", "-a smo.py"]
+)
 def test_a_folder_or_an_addition_does_not_hide_a_real_module(graded, tmp_path, line):
     (tmp_path / "lib").mkdir()
     (tmp_path / "lib/smo.py").write_text(RIGHT)
@@ -318,6 +320,14 @@ def test_a_written_package_may_be_anywhere_and_hold_its_namesake(graded, tmp_pat
         f"%%writefile {folder}svm/svm.py\n{RENAMED}",
         "from svm import solve",
     ).passed
+
+
+@pytest.mark.parametrize(
+    ("draft", "final"), [("", "/content/"), ("v1/", "hw/v2/"), ("/home/v1/", "/home/v2/")]
+)
+def test_of_two_written_modules_the_one_in_use_is_graded(graded, draft, final):
+    cells = f"%%writefile {draft}smo.py\n{FLIPPED}", f"%%writefile {final}smo.py\n{RIGHT}"
+    assert graded(*cells, "import sys\nsys.path.append('hw/v2')", "from smo import solve").passed
 
 
 def test_pylab_gives_a_notebook_numpy(graded):
