@@ -604,6 +604,7 @@ UNCLIPPED = "min(V, max(U, target))", "min(9 * C, step)"
             id="stores the step",
         ),
         pytest.param([("max(U, target)", "max(U, aj - step)")], "new_j =", id="clipped to no step"),
+        pytest.param([("[i] = new_i", "[j] = new_i")], "[j] = new_i", id="stores one row twice"),
         pytest.param([BOX_LAST, (PARTNER, "new_i = ai + 3 * shift")], "new_i =", id="box last"),
         pytest.param([IN_TUPLE, (PARTNER, "new_i = ai - shift")], "new_i =", id="old in a tuple"),
         pytest.param(

@@ -175,9 +175,10 @@ class Locator:
             # The other alpha was stored unchanged, by another statement or by one that stores both.
             idle = [v for v in visits if all(v.event is not s.event for s in step.stores)]
             idle = idle or [v for v in visits if len(v.event.statement.indices) == 2]
-            if visits and self.run.stores_one_row:
+            stores = [v.event for v in visits if v.event.statement.indices]
+            if stores and self.run.stores_one_row:
                 text = "This stores one alpha of the pair, and no statement stores the other."
-                return at(step.stores[-1].event, breach.quantity, text)
+                return at(stores[-1], breach.quantity, text)
             if not idle or len(other := set(idle[-1].rows) - set(rows)) != 1:
                 return None
             rows.append(other.pop())
