@@ -655,3 +655,45 @@ def solve(X, y, C, kernel):
     return alpha, (yg[i] + yg[j]) / 2
 """
     assert lines_named(locations(text, in_b=False)) == {line_of(update, text)}
+
+
+BY_HELPER = """
+import numpy as np
+
+def move(alpha, k, amount):
+    alpha[k] += amount
+
+def solve(X, y, C, kernel):
+    K, alpha, f = kernel(X, X), np.zeros(len(y)), np.zeros(len(y))
+    for _ in range(50):
+        E = f - y
+        up, down = np.where(y > 0, C - alpha, alpha), np.where(y > 0, alpha, C - alpha)
+        i, j = np.where(up > 0, E, np.inf).argmin(), np.where(down > 0, E, -np.inf).argmax()
+        if E[j] - E[i] <= 1e-3:
+            break
+        a = max(K[i, i] + K[j, j] - 2 * K[i, j], 1e-12)
+        t = (E[j] - E[i]) / a
+        t = min(t, up[i], down[j])
+        move(alpha, i, y[i] * t)
+        move(alpha, j, -y[j] * t)
+        f += t * (K[i] - K[j])
+    return alpha, -(E[i] + E[j]) / 2
+"""
+BY_LOOP = (
+    "move(alpha, i, y[i] * t)\n        move(alpha, j, -y[j] * t)",
+    "for k, amount in (i, y[i] * t), (j, -y[j] * t):\n            alpha[k] = alpha[k] + amount",
+)
+
+
+@pytest.mark.parametrize(
+    ("edits", "piece"),
+    [
+        pytest.param([ETA], "a = max", id="eta with a floor"),
+        pytest.param([ETA, BY_LOOP], "a = max", id="loop over the pair"),
+        pytest.param([("+= amount", "-= amount")], "-= amount", id="right step, wrong way"),
+        pytest.param([("(K[i] - K[j])", "K[i]")], "f += ", id="f behind E"),
+    ],
+)
+def test_a_step_that_is_stored_a_row_at_a_time_is_read_from_its_start(edits, piece, locations):
+    text = edited(*edits, text=BY_HELPER)
+    assert lines_named(locations(text, in_b=False)) == {line_of(piece, text)}

@@ -84,7 +84,10 @@ def spoiled_cache(
             is_kept = _is_kept(run, cache, k, [i, j])
             is_named = GRADIENT.fullmatch(last_word(cache.history[0].name))
             is_gradient = is_named and is_unreadable and cache.scale is run.problem.y
-            is_cache = is_kept or (is_used and (is_gradient or _began_as_E(run, cache)))
+            is_behind = is_updated and _gave_errors(run, cache, k)
+            is_cache = is_kept or (
+                is_used and (is_gradient or is_behind or _began_as_E(run, cache))
+            )
             if (
                 (is_cache and accounts(cached))
                 if accounts
@@ -266,6 +269,14 @@ def _began_as_E(run: Run, cache: Cache) -> bool:
         return False
     named = ERRORS_NAME.fullmatch(last_word(cache.history[0].name)) and (cache.scale == 1).all()
     return bool(named or np.ptp(cache.at(0) - run.first.E) <= run.first.allowance_in_f)
+
+
+def _gave_errors(run: Run, cache: Cache, k: int) -> bool:
+    """It is an f, from which the solver made an array of errors for iterate k."""
+    errors = (
+        v for name, history in run.recorder.vectors.items() if is_error(name) for v in history
+    )
+    return bool(cache.shift.any()) and any(same(v.content, cache.at(k)) for v in errors)
 
 
 def _readings(run: Run, k: int, used: dict[str, int]) -> Iterator[list[Cache]]:

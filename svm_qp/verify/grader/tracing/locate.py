@@ -1,5 +1,6 @@
 """Name the line that is at fault. Where the evidence does not single one out, name none."""
 
+from dataclasses import replace
 from itertools import product
 from typing import Any
 
@@ -187,6 +188,7 @@ class Locator:
         if not right:
             return at(step.stores[-1].event, breach.quantity, text)
 
+        step = replace(step, began=self._working_began(k))
         early = working(self.run, before, right, step.began, step.stores[0].event, alpha)
         self.steps = report(k + 1, breach, before, alpha, early.shown())
 
@@ -215,6 +217,15 @@ class Locator:
         if origin is not store.event:
             text = f"The wrong value arises here, and line {store.event.statement.line} stores it."
         return at(origin, breach.quantity, text)
+
+    def _working_began(self, k: int) -> int:
+        """A helper or a loop that only stores the pair comes after the step's division."""
+        run, step = self.run, self.run.steps[k]
+        if any(event.statement.divisors for event in self.recorder.events[step.began : step.ended]):
+            return step.began
+        passes = (e.time for e in run.loop if e.statement is run.loop[0].statement)
+        began = max(time for time in passes if time <= step.began)
+        return max(began, run.steps[k - 1].ended) if k else began
 
     def _wrong_alpha(
         self, step: Step, early: Working, stores: dict[int, Value], breach: Breach

@@ -225,7 +225,9 @@ class Working:
             for source in value.event.sources
             if source.name in value.event.statement.divisors and source in self.values
         )
-        computed = (v for v in divisors if copies(v)[-1].event.statement.computes)
+        made = ((v, copies(v)[-1].event.statement) for v in divisors)
+        # A formula may be kept from 0 by a call, as in max(K[i, i] + ..., 1e-12).
+        computed = (v for v, s in made if s.computes or (len(s.subscripts) == 2 and not s.plain))
         return self.named.get("eta") or next(computed, None)
 
     def origin(self, event: Event, rows: list[int]) -> Value | None:
@@ -248,7 +250,9 @@ class Working:
         while waiting:
             statement = (event := waiting.pop()).statement
             for value in self._inputs(event):
-                carries = self._among(value, wrong)
+                is_step = statement.adds and self._close(value.content, abs(self.right.move))
+                is_step &= value.content not in self.alpha[[*self.sides]]
+                carries = self._among(value, wrong) and not is_step
                 is_alpha = NEW_ALPHA.match(value.name) and value.is_computed
                 if value in seen or (statement.computes and not (carries or is_alpha)):
                     continue
