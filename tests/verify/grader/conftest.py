@@ -1,3 +1,5 @@
+import gc
+
 import numpy as np
 import pytest
 
@@ -10,6 +12,14 @@ from svm_qp.verify.grader.tracing.locate import Locator
 from tests.verify.grader.faulty import loaded
 
 SMALL = [trial.problem for trial in build_suite(0) if trial.problem.n <= 16]
+
+
+@pytest.fixture(autouse=True)
+def frozen_heap():
+    """Collecting all of pytest's objects can take longer than a run in this process is given."""
+    gc.freeze()
+    yield
+    gc.unfreeze()
 
 
 @pytest.fixture
