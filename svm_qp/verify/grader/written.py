@@ -32,6 +32,8 @@ def make_importable(cells: Iterable[tuple[str, str]]) -> None:
             path = Path(os.path.abspath(_HOSTED.sub("", writes[1])))
             earlier = files.pop(path, [])
             files[path] = [*earlier, (cell, text)] if _APPENDS.match(text) else [(cell, text)]
+    if not files:
+        return
     whole = {path: found for path, found in files.items() if not _APPENDS.match(found[0][1])}
     sys.meta_path.insert(0, _Finder(whole, is_last_resort=False))
     sys.meta_path.append(_Finder(files, is_last_resort=True))

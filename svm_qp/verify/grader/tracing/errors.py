@@ -33,6 +33,11 @@ class Cache:
     shift: Array
     times: list[int]
 
+    @property
+    def is_updated(self) -> bool:
+        """Some statement makes it of its old values."""
+        return any(value.event.statement.updates for value in self.history)
+
     def at(self, k: int) -> Array:
         """The errors that it holds for iterate k."""
         return self.held(self.times[k])
@@ -65,14 +70,11 @@ def spoiled_cache(
         return is_reset[[i, j]].any() or abs(miss(cache, m) - miss(cache, m - 1)) > allowed
 
     for readings in _readings(run, k, used):
-        # A gradient that is kept up holds ±y E, so as E it could be right only by chance.
-        is_updated = any(value.event.statement.updates for value in readings[0].history)
-        if not (is_updated and any(np.ptp(c.scale) and _began_as_E(run, c) for c in readings)):
-            if not all(abs(miss(cache, k)) > allowed for cache in readings[:2]):
-                continue  # it holds E, and holds it rightly
-            is_minus_E = np.ptp(readings[3].at(k) - iterates[k].E) <= allowed
-            if is_minus_E and not is_error(readings[3].history[0].name):
-                continue  # slopes, which may have either sign
+        holds_E = not all(abs(miss(cache, k)) > allowed for cache in readings[:2])
+        is_minus_E = np.ptp(readings[3].at(k) - iterates[k].E) <= allowed
+        holds_slopes = is_minus_E and not is_error(readings[3].history[0].name)  # of either sign
+        if (holds_E or holds_slopes) and not _is_updated_gradient(run, readings):
+            continue
         is_unreadable = all(abs(miss(cache, k)) > allowed for cache in readings)
         for cache in readings:
             if any(abs(miss(c, k)) <= allowed for c in readings if c.scale is cache.scale):
@@ -84,9 +86,8 @@ def spoiled_cache(
             is_kept = _is_kept(run, cache, k, [i, j])
             is_named = GRADIENT.fullmatch(last_word(cache.history[0].name))
             is_gradient = is_named and is_unreadable and cache.scale is run.problem.y
-            is_behind = is_updated and _gave_errors(run, cache, k)
             is_cache = is_kept or (
-                is_used and (is_gradient or is_behind or _began_as_E(run, cache))
+                is_used and (is_gradient or _began_as_E(run, cache) or _gave_errors(run, cache, k))
             )
             if (
                 (is_cache and accounts(cached))
@@ -271,12 +272,19 @@ def _began_as_E(run: Run, cache: Cache) -> bool:
     return bool(named or np.ptp(cache.at(0) - run.first.E) <= run.first.allowance_in_f)
 
 
+def _is_updated_gradient(run: Run, readings: list[Cache]) -> bool:
+    """It holds ±y E, so as ±E it could be right only by chance."""
+    return readings[0].is_updated and any(np.ptp(c.scale) and _began_as_E(run, c) for c in readings)
+
+
 def _gave_errors(run: Run, cache: Cache, k: int) -> bool:
-    """It is an f, from which the solver made an array of errors for iterate k."""
+    """It is an f that is kept up, of which the solver made an array of errors for iterate k."""
+    if not (cache.shift.any() and cache.is_updated):
+        return False
     errors = (
         v for name, history in run.recorder.vectors.items() if is_error(name) for v in history
     )
-    return bool(cache.shift.any()) and any(same(v.content, cache.at(k)) for v in errors)
+    return any(same(v.content, cache.at(k)) for v in errors)
 
 
 def _readings(run: Run, k: int, used: dict[str, int]) -> Iterator[list[Cache]]:
@@ -308,8 +316,8 @@ def _is_kept(run: Run, cache: Cache, k: int, rows: list[int]) -> bool:
     start = iterates[: 1 + bool(cache.shift.any())]  # any array of zeros begins as f
     if not k or any(np.ptp(cache.at(m) - s.E) > s.allowance_in_f for m, s in enumerate(start)):
         return False
-    sizes = ((v.content >= 0).all() and not v.event.statement.updates for v in cache.history)
-    if np.ptp(cache.scale) and all(sizes):
+    is_unsigned = np.ptp(cache.scale) and all((value.content >= 0).all() for value in cache.history)
+    if is_unsigned and not cache.is_updated:
         return False  # the size of each row's violation also begins as −y E
     written = [cache.at(m + 1) != cache.at(m) for m in range(k)]
     moved = [step.after.alpha != step.before.alpha for step in run.steps[:k]]
