@@ -285,10 +285,16 @@ def test_a_step_that_cannot_be_repeated_is_named(last, step, points):
 
 
 @pytest.mark.parametrize(
-    ("y", "cause"), [(Y[:-1], r"60 rows.* 59"), (None, "NoneType"), ([[1], [1, 2]], "60 rows.* 2")]
+    ("last", "y", "cause"),
+    [
+        (svm.SVC(), Y[:-1], r"60 rows.* 59"),
+        (svm.LinearSVC(), Y[:-1], r"60 rows.* 59"),
+        (svm.LinearSVC(), None, "NoneType"),
+        (svm.LinearSVC(), [[1], [1, 2]], "60 rows.* 2"),
+    ],
 )
-def test_missing_labels_are_named_behind_a_step_that_reads_them(y, cause):
-    model = make_pipeline(encoder(), svm.LinearSVC()).fit(X.round(), Y)
+def test_missing_labels_are_named_behind_a_step_that_reads_them(last, y, cause):
+    model = make_pipeline(encoder(), last).fit(X.round(), Y)
     with pytest.raises(sq.InvalidInputError, match=cause):
         sq.audit(model, X.round(), y)
 

@@ -303,7 +303,8 @@ def test_appended_cells_are_read_as_one_file(graded, first, added):
 
 
 @pytest.mark.parametrize(
-    "line", ["smo/train.py", "tests/smo/__init__.py", "old/smo.py", "-a smo.py"]
+    "line",
+    ["smo/train.py", "tests/smo/__init__.py", "old/smo.py", "-a smo.py", "-a /content/lib/smo.py"],
 )
 def test_a_folder_or_an_addition_does_not_hide_a_real_module(graded, tmp_path, line):
     (tmp_path / "lib").mkdir()
