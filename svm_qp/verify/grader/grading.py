@@ -153,12 +153,18 @@ class Settings:
         suite = build_suite(self.seed, self.linear_only, self.form)
         self.trials = _select(suite, self.problem, self.rows)
 
-    def grade(self, runner: Runner, progress: Callable[[str], object] | None = None) -> Grade:
+    def grade(
+        self,
+        runner: Runner,
+        progress: Callable[[str], object] | None = None,
+        for_marks: bool = False,
+    ) -> Grade:
         """Grade one solver, and end its processes."""
         given = {k: vars(self)[k] for k in REPLAYED if vars(self)[k] != getattr(Settings, k)}
         limits = self.tol, self.seed, self.time_limit, self.shrink_time, self.edit_time
+        procedure = Procedure(runner, self.form, *limits, given, progress or str, for_marks)
         with closing(runner):
-            return Procedure(runner, self.form, *limits, given, progress or str).run(self.trials)
+            return procedure.run(self.trials)
 
 
 def _validate_tol(tol: float) -> float:

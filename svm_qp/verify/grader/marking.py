@@ -196,7 +196,7 @@ def _mark(path: Path, name: str, settings: Settings) -> tuple[Mark, str]:
         named = solvers(candidates(path, files, name, settings.names), path, settings)
         places = [solver.within(path) for solver in named]
         name = named[0].name
-        text = repr(grade := settings.grade(runner(named[0], path, settings)))
+        text = repr(grade := settings.grade(runner(named[0], path, settings), for_marks=True))
     except Exception as failure:
         text = "NOT GRADED: " + (error := printable(str(failure)))
     ready = tuple(sorted({each for file in files for each in ready_solvers(file, name or "solve")}))

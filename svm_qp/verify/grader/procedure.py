@@ -3,7 +3,6 @@
 import math
 import shlex
 import time
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -24,8 +23,14 @@ MOST_RESTARTS = 3
 MOST_HANGS = 4
 """After this many with no answer in a group of problems, the rest of that group is skipped."""
 
+FAILING_SECONDS, FAILING_LIMITS = 60.0, 3
+"""Once its failures have taken so long, and so many time limits, one more ends any group."""
+
 RERUNS = 5
-"""How often a counterexample is run in all, to show whether the solver is random."""
+"""How often a counterexample is run in all, to show whether the solver is random.
+
+If the runs have taken half of `FAILING_SECONDS`, two will do.
+"""
 
 MOST_SHRUNK, FEW_ROWS = 5, 3
 """So many failures are shrunk, until one comes down to so few rows."""
@@ -40,7 +45,10 @@ UNTRACED = Fault.SHAPE, Fault.PREDICTION, Fault.SCALE
 
 @dataclass(frozen=True)
 class Procedure:
-    """``options`` are those of the caller's that a replay must repeat."""
+    """``options`` are those of the caller's that a replay must repeat.
+
+    ``for_marks``, a solver that is slow to fail still gets every problem, since each one counts.
+    """
 
     runner: Runner
     form: str
@@ -51,6 +59,7 @@ class Procedure:
     edit_time: float
     options: dict[str, Any]
     progress: Callable[[str], object]
+    for_marks: bool
 
     def run(self, trials: list[Trial]) -> Grade:
         """The grade."""
@@ -124,20 +133,27 @@ class Procedure:
     def _attempt_all(self, trials: list[Trial]) -> list[Attempt]:
         """After a hang, the solver gets only a short time for each problem."""
         attempts: list[Attempt] = []
-        hangs: Counter[Group] = Counter()
         for number, trial in enumerate(trials, 1):
-            if hangs[trial.group] == MOST_HANGS:
+            if self._has_seen_enough(attempts, trial.group):
                 continue
             self.progress(f"problem {number} of {len(trials)}: {trial.name}")
             short = 2 * _patience(attempts) * max(1, trial.problem.n / 40)
             has_hung = any(attempt.reply.is_late for attempt in attempts)
             seconds = min(short, self.time_limit) if has_hung else self.time_limit
-            attempts.append(last := self._attempt(trial, seconds))
-            hangs[trial.group] += last.reply.is_late and last.reply.alpha is None
+            attempts.append(self._attempt(trial, seconds))
             crashes = sum(a.reply.restart and a.fault != Fault.HANG for a in attempts)
             if crashes == MOST_RESTARTS or self.runner.unloadable:
                 break
         return attempts
+
+    def _has_seen_enough(self, attempts: list[Attempt], group: Group) -> bool:
+        """The solver hangs on this group, or has failed in it and is slow to fail."""
+        own = [a.reply for a in attempts if a.fault and a.trial.group == group]
+        if sum(reply.is_late and reply.alpha is None for reply in own) >= MOST_HANGS:
+            return True
+        failing = sum(a.reply.seconds for a in attempts if a.fault)
+        is_slow = failing > max(FAILING_SECONDS, FAILING_LIMITS * self.time_limit)
+        return bool(own) and is_slow and not self.for_marks
 
     def _smallest(self, failures: list[Attempt], patience: float) -> tuple[Attempt, bool]:
         """Shrink the first failure, and if that leaves many rows, the next few."""
@@ -188,9 +204,11 @@ class Procedure:
         if failure.reply.restart:
             return None
         seconds = min(2 * patience, self.time_limit)
-        runs = [failure, *(self._attempt(failure.trial, seconds, k) for k in range(1, RERUNS))]
+        runs = [failure, self._attempt(failure.trial, seconds, 1)]
+        while len(runs) < RERUNS and sum(run.reply.seconds for run in runs) < FAILING_SECONDS / 2:
+            runs.append(self._attempt(failure.trial, seconds, len(runs)))
         varies = len({result(attempt) for attempt in runs}) > 1
-        return (sum(bool(attempt.fault) for attempt in runs), RERUNS) if varies else None
+        return (sum(bool(attempt.fault) for attempt in runs), len(runs)) if varies else None
 
     def _trace(self, failure: Attempt) -> Traced:
         assert failure.fault is not None

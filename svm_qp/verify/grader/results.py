@@ -146,7 +146,7 @@ class Grade(Stored, Report):
         tol: the tolerance that it claimed.
         seed: chose the random problems.
         outcomes: one for each problem that was run.
-        skipped: the problems that were not, after repeated hangs or deaths of the process.
+        skipped: the problems that were not, after slow failures, hangs or deaths of the process.
         finding: the commonest fault on the plain problems, with the counterexample's evidence.
         only: the groups of problems to which that fault is confined, if it is.
         counterexample: a small problem that shows it.

@@ -187,16 +187,17 @@ class PythonRunner(Runner):
         assert self._process is not None
         start, message = time.monotonic(), pickle.dumps((seconds, request))
         output = self._process.exchange(message, seconds + GRACE_SECONDS, until=worker.END)
+        took = time.monotonic() - start
         ours = (worker.OWN_FILES, '"<string>"', '"<frozen ', "Extension modules: ", "Timeout (")
         lines = output.stderr.splitlines()
         printed = _last_lines([line for line in lines if not any(part in line for part in ours)])
         if not output.stdout.endswith(worker.END.decode()):
             self.close()
-            return Reply(finding=_silence(output, seconds), printed=printed, restart=True), {}
+            return Reply(None, None, _silence(output, seconds), printed, took, restart=True), {}
         fields = json.loads(output.stdout[:-1].splitlines()[-1])
         if "refused" in fields:
             raise InvalidInputError(fields["refused"])
-        return _reply(fields, printed, time.monotonic() - start), fields
+        return _reply(fields, printed, took), fields
 
 
 class ProgramRunner(Runner):
@@ -215,16 +216,17 @@ class ProgramRunner(Runner):
 
     def ask(self, problem: Problem, seconds: float, seed: int) -> Reply:
         start, output = time.monotonic(), self._run(problem, seconds)
+        took = time.monotonic() - start
         answers = (found for found in _with_alpha(output.stdout, last_first=True) if "b" in found)
         if output.status == 0 and (answer := next(answers, None)):
             fields = vet(answer["alpha"], answer["b"], problem.n)
-            return _reply(fields, _last_lines(output.stderr.splitlines()), time.monotonic() - start)
+            return _reply(fields, _last_lines(output.stderr.splitlines()), took)
         evidence = 'Its output must hold a JSON object such as {"alpha": [0.5, 0.5], "b": -1}.'
         finding = (
             Symptom(Fault.SHAPE, evidence) if output.status == 0 else _silence(output, seconds)
         )
         lines = output.stdout.splitlines() + output.stderr.splitlines()
-        return Reply(finding=finding, printed=_last_lines(lines))
+        return Reply(finding=finding, printed=_last_lines(lines), seconds=took)
 
     def trace(self, problem: Problem, fault: Fault, seed: int) -> Traced | None:
         output = self._run(problem, 1.0 if fault == Fault.HANG else STEPPING_SECONDS, steps=True)
