@@ -301,11 +301,11 @@ def experiment_on(solver):
 
 def operands_at(line, source):
     exec(source, names := {})
-    return Operands(uses_in(tree := ast.parse(source)), tree, names["f"].__code__, line)
+    return Operands(uses_in(tree := ast.parse(source)), tree, names["f"].__code__, line, set())
 
 
 def tried_at(line, source, folder):
-    (site,) = sites([(faulty.loaded(source, folder)["f"].__code__, line)])
+    (site,) = sites([(faulty.loaded(source, folder)["f"].__code__, line)], set())
     return {ast.unparse(e.statement) for e in _cheapest_first({site: 1}, [], {site: [*KINDS]})}
 
 
@@ -315,7 +315,7 @@ def edits_of(statement, kinds=KINDS):
     source += statement
     exec(source, names := {})
     tree = ast.parse(source)
-    operands = Operands(uses_in(tree), tree, names["f"].__code__, 3)
+    operands = Operands(uses_in(tree), tree, names["f"].__code__, 3, set())
     node = tree.body[0].body[-1]
     return {ast.unparse(new) for kind in kinds for _, new in edited(node, kind, operands)}
 
@@ -345,6 +345,10 @@ def edits_of(statement, kinds=KINDS):
         ("old.append(y[i])", "old.append(-y[i])"),
         ("b_old = C; s = b_old; s = new", "s = new + (b - b_old)"),
         ("s = len(f'{old} of {new}') + b", "s = len(f'{old} of {new}') - b"),
+        ("L, H = min(C, old), max(0, new)", "L, H = (max(0, new), min(C, old))"),
+        ("s = y[y > 0].mean()", "s = y[y > 0].max()"),
+        ("s = min(old, new)", "s = min(old, new, C)"),
+        ("s = sum(old) / len(i)", "s = sum(old) / len(old)"),
     ],
 )
 def test_each_kind_of_slip_has_its_edit(slip, meant):
@@ -366,6 +370,16 @@ def test_each_kind_of_slip_has_its_edit(slip, meant):
 )
 def test_the_other_rows_statement_and_the_other_end_are_tried(statements, meant):
     assert meant in edits_of(statements, [asymmetry])
+
+
+def test_a_statement_with_no_index_is_tried_with_the_rows_near_it(tmp_path):
+    text = "def f(a, y, i, j, C):\n    s = y[i] * (C - a[i]) + b[j]\n    return min(s, C)"
+    assert {"return min(s, C, a[j])", "return y[j] * min(s, C)"} <= tried_at(3, text, tmp_path)
+
+
+def test_no_edit_adds_a_term_to_itself():
+    edits = edits_of("s = (old + new) / 2")
+    assert "s = (C + new) / 2" in edits and "s = (new + new) / 2" not in edits
 
 
 def test_a_statement_that_reads_the_wrong_row_is_not_mirrored():
@@ -478,7 +492,7 @@ def test_an_edit_that_spoils_its_own_b_is_no_mend(end, is_mend, tmp_path):
     """A wrong b keeps a loop going, and so can cure a solver that stops early."""
     text = faulty.SIMPLIFIED
     names = faulty.loaded(text, tmp_path)
-    (site,) = sites([(names["SVM"].step.__code__, line_of("b1 = ", text))])
+    (site,) = sites([(names["SVM"].step.__code__, line_of("b1 = ", text))], set())
     b1 = ast.parse(f"b1 = self.b - Ei - y[i] * (new_i - ai) * K[i, i] - y[j] * {end}").body[0]
     experiment = experiment_on(names["SVM"])
     problem = sq.SoftMargin([[1, 1], [4, 2], [2, 3], [0, 2]], [-1, 1, 1, -1], C=10)
@@ -498,7 +512,9 @@ def test_an_edit_that_goes_round_the_suspect_is_no_mend(free, is_mend, tmp_path)
     )
     names = faulty.loaded(text, tmp_path)
     code = names["solve"].__code__
-    site, suspect = sites([(code, line_of(piece, text)) for piece in ("free =", "b = -E[free]")])
+    site, suspect = sites(
+        [(code, line_of(piece, text)) for piece in ("free =", "b = -E[free]")], set()
+    )
     edit = ast.parse(f"free = {free}").body[0]
     experiment = experiment_on(names["solve"])
     problem = sq.SoftMargin([[1, 1], [3, 2]], [-1, 1], C=10)
@@ -514,7 +530,7 @@ def test_an_edit_that_goes_round_the_suspect_is_no_mend(free, is_mend, tmp_path)
 def test_a_slow_edit_keeps_its_turn_if_it_cures_the_wrong_step(cross, remoteness, dearer, tmp_path):
     text = faulty.edited(("- 2 * K[i, j]", "- K[i, j]"), text=faulty.SIMPLIFIED)
     names = faulty.loaded(text, tmp_path)
-    (site,) = sites([(names["SVM"].step.__code__, line_of("curvature =", text))])
+    (site,) = sites([(names["SVM"].step.__code__, line_of("curvature =", text))], set())
     edit = ast.parse(f"curvature = K[i, i] + K[j, j] {cross} K[i, j]").body[0]
     experiment = experiment_on(names["SVM"])
     problem = sq.SoftMargin([[1, 1], [3, 2]], [-1, 1], C=10)
@@ -522,3 +538,12 @@ def test_a_slow_edit_keeps_its_turn_if_it_cures_the_wrong_step(cross, remoteness
     with experiment.confined():
         first = experiment.recorded(problem).steps[0]
         assert search._dearer(_Edit(1, 0, site, edit), first) == dearer
+
+
+def test_labels_are_known_by_their_values(located):
+    text = faulty.edited(W, text=LINEAR)
+    grade = located(re.sub(r"\by\b", "t", text))
+    assert grade.location.edit in {
+        "self.w = t * self.alpha @ X",
+        "self.w = self.t * self.alpha @ X",
+    }

@@ -22,6 +22,7 @@ OPERATORS = {ast.Add: ast.Sub, ast.Sub: ast.Add, ast.Mult: ast.Div, ast.Div: ast
 OPERATORS |= {ast.FloorDiv: ast.Div}
 OPPOSITES = {"min": "max", "minimum": "maximum", "argmin": "argmax", "sum": "mean", "ones": "zeros"}
 OPPOSITES |= {second: first for first, second in OPPOSITES.items()}
+REDUCTIONS = "min", "max", "mean", "sum"
 
 
 def edited(node: Any, kind: Kind, operands: Operands, parent: Any = None) -> Edits:
@@ -51,7 +52,11 @@ def reversal(node: Any, parent: Any, _: Operands) -> Edits:
     for field in ("id", "attr"):
         if name := OPPOSITES.get(_field(node, field)):
             yield 1, _with(node, **{field: name})
-    if isinstance(node, ast.IfExp):
+    if _field(node, "attr") in REDUCTIONS:
+        yield from ((3, _with(node, attr=name)) for name in REDUCTIONS)
+    if isinstance(node, ast.Tuple) and len(node.elts) == 2 and node is _field(parent, "value"):
+        yield 1, _with(node, elts=node.elts[::-1])
+    elif isinstance(node, ast.IfExp):
         yield 1, _with(node, body=node.orelse, orelse=node.body)
     elif isinstance(node, ast.Call) and _field(node.func, "attr") == "where" and node.args[2:]:
         yield 1, _with(node, args=[node.args[0], *node.args[:0:-1]])
@@ -104,9 +109,10 @@ def mix_up(node: Any, parent: Any, operands: Operands) -> Edits:
     role = role_of(node, parent)
     if role and (is_operand(node) or isinstance(node, ast.Constant)):
         old = ast.unparse(node)
-        is_twice = [*map(ast.unparse, ast.iter_child_nodes(parent))].count(old) > 1
+        beside = [*map(ast.unparse, ast.iter_child_nodes(parent))]
         for rank, text in enumerate(operands.in_place_of(old, role), 1):
-            yield (1 if is_twice else 3) * rank, parsed(text)
+            if role != Role.TERM or text not in beside:  # nobody means x + x or x - x
+                yield (1 if beside.count(old) > 1 else 3) * rank, parsed(text)
     if isinstance(node, ast.Assign):
         for text in operands.kept_by(ast.unparse(node.targets[0])):
             yield 1, _with(node, value=parsed(text))
@@ -118,7 +124,7 @@ def mix_up(node: Any, parent: Any, operands: Operands) -> Edits:
 
 
 def omission(node: Any, parent: Any, operands: Operands) -> Edits:
-    """One more factor, divisor or term."""
+    """One more factor, divisor, term or limit."""
     role = role_of(node, parent)
     is_sum = isinstance(_field(node, "op"), ast.Add | ast.Sub)
     is_term = role == Role.TERM and (not is_sum or node is parent.right)
@@ -133,6 +139,9 @@ def omission(node: Any, parent: Any, operands: Operands) -> Edits:
     if is_operand(node) and isinstance(_field(parent, "op"), ast.Mult):  # for its change
         for rank, text in enumerate(operands.in_place_of(ast.unparse(node), Role.FACTOR), 1):
             yield 6 * rank, ast.BinOp(node, ast.Sub(), parsed(text))
+    if isinstance(node, ast.Call) and _field(node.func, "id") in ("min", "max") and node.args[1:]:
+        for rank, text in enumerate(operands.limits(node.args), 1):
+            yield 2 + rank, _with(node, args=[*node.args, parsed(text)])
     if is_whole:
         terms = [(2 + rank, text) for rank, text in enumerate(operands.thresholds, 1)]
         terms += [(4, f"{new} - {old}") for new, old in combinations(operands.thresholds, 2)]

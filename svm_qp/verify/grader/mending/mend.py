@@ -9,7 +9,7 @@ from ..suite import small_problems
 from ..tracing.locate import Locator
 from ..tracing.names import last_word
 from ..tracing.places import place
-from ..tracing.recorder import Event
+from ..tracing.recorder import Event, same
 from ..tracing.source import Statement
 from .edits import KINDS, Kind, alias, asymmetry, reversal, surplus
 from .experiment import Experiment, Solve
@@ -40,12 +40,17 @@ class Lead:
         stored = (_line(value.event) for value in locator.recorder.values)
         self._lines = {line: remoteness[line] for line in (*stored, *ran) if line in ran}
         self._alpha = next((last_word(value.name) for value in locator.run.history), "alpha")
+        calls = {event.call for event in events}
+        held = [*locator.recorder.values, *(v for call in calls for v in call.arguments)]
+        self._y_names = {last_word(v.name) for v in held if same(v.content, locator.problem.y)}
         self._with_b = locator.symptom.optimal or bool(suspect and suspect.quantity == "nan")
 
     def mended(self, solve: Solve, seconds: float) -> Location | None:
         """The line where one edit mends the solver, if that is found within these seconds."""
         example, lines = self._example, self._lines
-        found = {site: lines[site.code, site.node.lineno] for site in sites([*lines])}
+        found = {
+            site: lines[site.code, site.node.lineno] for site in sites([*lines], self._y_names)
+        }
         kinds = {site: self._kinds[site.code, site.node.lineno] for site in found}
         experiment = Experiment(solve, self._alpha, self._with_b, self._tol)
         search = Search(experiment, example, found, seconds)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from enum import Enum, auto
 from functools import cache, cached_property
-from itertools import product
+from itertools import islice, product
 from types import CodeType
 from typing import Any
 
@@ -34,9 +34,14 @@ Use = tuple[str, Role, int]
 
 
 class Operands:
-    """Those that one statement's function can see. A use counts for more the nearer it is."""
+    """Those that one statement's function can see. A use counts for more the nearer it is.
 
-    def __init__(self, uses: list[Use], function: ast.AST, code: CodeType, line: int) -> None:
+    ``y_names`` are those that were seen to hold the labels.
+    """
+
+    def __init__(
+        self, uses: list[Use], function: ast.AST, code: CodeType, line: int, y_names: set[str]
+    ) -> None:
         names = {*code.co_varnames, *code.co_cellvars, *code.co_freevars, *_globals(code)}
         self._weights: dict[Role, dict[str, float]] = {role: defaultdict(float) for role in Role}
         for text, role, at in uses:
@@ -48,6 +53,8 @@ class Operands:
                 self._weights[Role.TERM][text] += 1
                 self._weights[Role.FACTOR][text] += 1
         self._indices, self._names, self._function, self._code = indices, names, function, code
+        self._y_names = y_names
+        self._on_line = {text for text, role, at in uses if (role, at) == (Role.ARGUMENT, line)}
 
     def other_ends(self, name: str) -> list[str]:
         """H for L, and L for H."""
@@ -101,9 +108,9 @@ class Operands:
     def labels(self) -> list[str]:
         """The factors that are most often forgotten. Those of the statement's rows come first."""
         weights = self._in_any_role()
-        found = sorted(filter(LABEL.fullmatch, weights), key=weights.__getitem__, reverse=True)
+        found = sorted(filter(self._is_label, weights), key=weights.__getitem__, reverse=True)
         arrays = [text.partition("[")[0] for text in found if "[" in text]
-        own = [f"{array}[{index}]" for array in arrays[:1] for index in sorted(self._indices)]
+        own = [f"{array}[{index}]" for array in arrays[:1] for index in self._rows]
         return [*dict.fromkeys(own + sorted(found, key=lambda text: text in arrays))]
 
     @cached_property
@@ -123,7 +130,8 @@ class Operands:
         indices = self._weights[Role.INDEX]
         weights = self._in_any_role()
         is_index = role == Role.INDEX or text in indices
-        others = [t for t in weights if t != text and (t in indices) == is_index]
+        beside = self._on_line if role == Role.ARGUMENT else ()  # len() takes any array
+        others = [t for t in weights if t != text and ((t in indices) == is_index or t in beside)]
         others.sort(key=lambda t: weights[t] * likeness(t, text) ** 4, reverse=True)
         return sorted(others, key=lambda t: _in_any_row(t) != _in_any_row(text))
 
@@ -131,6 +139,25 @@ class Operands:
         """What a target is named as the old value of: b or self.b, for b_old."""
         kept, is_old = OLD.subn("", last_word(target))
         return [text for text in self._in_any_role() if last_word(text) == kept] if is_old else []
+
+    def limits(self, given: list[ast.expr]) -> list[str]:
+        """What else a min or max might take: the other row's, a bound, or a row's own value."""
+        texts = [*map(ast.unparse, given)]
+        others = (other for text in texts for other in self.in_place_of(text, Role.ARGUMENT)[:2])
+        used = [*self._in_any_role()]
+        elements = (text.partition("[")[0] for text in self.used_as(Role.TERM) if "[" in text)
+        own = (f"{array}[{index}]" for array in dict.fromkeys(elements) for index in self._rows)
+        found = [*filter(UPPER_BOUND.fullmatch, used), "0", "1", *others, *islice(own, 4)]
+        return [text for text in dict.fromkeys(found) if text not in texts]
+
+    @cached_property
+    def _rows(self) -> list[str]:
+        """The statement's own indices, or else the two that are most used near it."""
+        weights = self._weights[Role.INDEX]
+        return sorted(self._indices) or sorted(weights, key=weights.__getitem__, reverse=True)[:2]
+
+    def _is_label(self, text: str) -> bool:
+        return bool(LABEL.fullmatch(text)) or last_word(text.partition("[")[0]) in self._y_names
 
     @cached_property
     def _ends(self) -> list[tuple[str, ...]]:

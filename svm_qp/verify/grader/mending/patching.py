@@ -54,17 +54,19 @@ class Site:
                 function.__code__ = code
 
 
-def sites(lines: list[Line]) -> list[Site]:
+def sites(lines: list[Line], y_names: set[str]) -> list[Site]:
     """The assignments, calls and returns that start on these lines of these functions, in order."""
     loaded = [each for each in gc.get_objects() if type(each) is FunctionType]
     found: dict[Line, list[Site]] = {line: [] for line in lines}
     for file in {code.co_filename for code, _ in lines}:
-        for site in _sites_in(file, lines, loaded):
+        for site in _sites_in(file, lines, loaded, y_names):
             found[site.code, site.node.lineno].append(site)
     return [site for line in lines for site in found[line]]
 
 
-def _sites_in(file: str, lines: list[Line], loaded: list[FunctionType]) -> Iterator[Site]:
+def _sites_in(
+    file: str, lines: list[Line], loaded: list[FunctionType], y_names: set[str]
+) -> Iterator[Site]:
     codes: dict[int, list[CodeType]] = defaultdict(list)
     for code, line in lines:
         if code.co_filename == file:
@@ -78,7 +80,7 @@ def _sites_in(file: str, lines: list[Line], loaded: list[FunctionType]) -> Itera
         functions = {f: f.__code__ for f in own if f.__code__.co_firstlineno in span}
         for node, block in _editable(outer):
             for code in codes[node.lineno]:
-                operands = Operands(uses, outer, code, node.lineno)
+                operands = Operands(uses, outer, code, node.lineno, y_names)
                 yield Site(node, code, operands, block, module, functions)
 
 
