@@ -6,7 +6,6 @@ from itertools import islice
 import numpy as np
 
 from ...._support.tables import listing
-from ....solution.answer import check
 from ...steps.pair import Iterate, PairStep
 from ...steps.rules import Quantity, moved_rows
 from ..faults import LEEWAY
@@ -273,7 +272,7 @@ class Endings:
         moves = [s for s in run.steps if s.ended > late[0].time]
         moving = [s for s in moves if s.reach > s.before.noise]
         ends = moving[:1] + moving[-1:]
-        if not all(check(self.problem, step.before.alpha, tol=self.limit).ok for step in ends):
+        if not all(run.is_optimal(step.before, self.limit) for step in ends):
             return None  # it may only be slow
         watched = [run.history] if run.history else self.recorder.vectors.values()
         if not run.loop and any(h and h[-1].time > late[0].time for h in watched):

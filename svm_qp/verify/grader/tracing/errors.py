@@ -15,10 +15,19 @@ from ....tolerances import CANCELLATION
 from ...steps.pair import PairStep
 from ..location import Location
 from .names import ALPHA_NAME, ERRORS_NAME, FEATURES_NAME, GRADIENT, is_error, last_word
-from .origins import ancestry, array_behind, arrays_read, copies, is_b, score_in, unsigned_Q
+from .origins import (
+    ancestry,
+    array_behind,
+    arrays_read,
+    copies,
+    is_b,
+    score_in,
+    scores_in,
+    unsigned_Q,
+)
 from .places import at, dust_of, place, wrong_value
-from .recorder import Event, Value, same
-from .run import Run, Step, value_at
+from .recorder import Event, Value, same, value_at
+from .run import Run, Step
 from .thresholds import wrong_threshold
 from .weights import stale_product, unkept_w
 from .working import Working
@@ -55,57 +64,56 @@ def spoiled_cache(
     That could be chance, so the array must look like a whole cache, or have reached the ``users``.
     With nothing to account for, it must do both, and have begun as E.
     """
-    iterates = run.iterates
-    allowed, found = 2 * iterates[k].allowance_in_f, []
-    used = arrays_read(users)
+    used, true, found = arrays_read(users), run.iterates[k].E[i] - run.iterates[k].E[j], []
 
-    def miss(cache: Cache, k: int) -> float:
-        error = cache.at(k) - iterates[k].E
-        return float(np.nan_to_num(error[i] - error[j]))  # None marks a row as not cached
-
-    def dates_from(cache: Cache, m: int) -> bool:
-        """Step m changed the miss, or set a newly free row to 0, whatever it had held."""
-        is_freed = iterates[m].free & ~iterates[m - 1].free
-        is_reset = is_freed & (cache.at(m) == 0)
-        return is_reset[[i, j]].any() or abs(miss(cache, m) - miss(cache, m - 1)) > allowed
+    def misled(cache: Cache, is_unreadable: bool) -> bool:
+        name = last_word(cache.history[0].name)
+        is_kept, began_as_E = _is_kept(run, cache, k, [i, j]), _began_as_E(run, cache)
+        if not accounts:
+            return name in used and is_kept and began_as_E
+        is_gradient = GRADIENT.fullmatch(name) and is_unreadable and cache.scale is run.problem.y
+        is_read = name in used and (is_gradient or began_as_E or _gave_errors(run, cache, k))
+        return (is_kept or is_read) and accounts(cache.at(k)[i] - cache.at(k)[j])
 
     for readings in _readings(run, k, used):
-        holds_E = not all(abs(miss(cache, k)) > allowed for cache in readings[:2])
-        is_minus_E = np.ptp(readings[3].at(k) - iterates[k].E) <= allowed
-        holds_slopes = is_minus_E and not is_error(readings[3].history[0].name)  # of either sign
-        if (holds_E or holds_slopes) and not _is_updated_gradient(run, readings):
+        wrong = _wrong_readings(run, readings, k, i, j)
+        if not (cache := next((c for c in wrong if misled(c, len(wrong) == len(readings))), None)):
             continue
-        is_unreadable = all(abs(miss(cache, k)) > allowed for cache in readings)
-        for cache in readings:
-            if any(abs(miss(c, k)) <= allowed for c in readings if c.scale is cache.scale):
-                continue
-            if _is_left_over(run, cache, k):
-                continue
-            cached = cache.at(k)[i] - cache.at(k)[j]
-            is_used = last_word(cache.history[0].name) in used
-            is_kept = _is_kept(run, cache, k, [i, j])
-            is_named = GRADIENT.fullmatch(last_word(cache.history[0].name))
-            is_gradient = is_named and is_unreadable and cache.scale is run.problem.y
-            is_cache = is_kept or (
-                is_used and (is_gradient or _began_as_E(run, cache) or _gave_errors(run, cache, k))
-            )
-            if (
-                (is_cache and accounts(cached))
-                if accounts
-                else (is_used and is_kept and _began_as_E(run, cache))
-            ):
-                last = next((m for m in range(k, 0, -1) if dates_from(cache, m)), 0)
-                if store := _store(run, cache, last, [i, j]):
-                    name, true = last_word(store.name), iterates[k].E[i] - iterates[k].E[j]
-                    text = (
-                        f"The cache {name} gave E[{i}] - E[{j}] = {cached:z.6g}, not {true:z.6g}."
-                    )
-                    text += f" That dates from step {last}." * (last < k)
-                    found.append((store, last, text, _left_out(run, cache, last, [i, j])))
-                break
+        last = next((m for m in range(k, 0, -1) if _dates_from(run, cache, m, k, i, j)), 0)
+        if store := _store(run, cache, last, [i, j]):
+            name, cached = last_word(store.name), cache.at(k)[i] - cache.at(k)[j]
+            text = f"The cache {name} gave E[{i}] - E[{j}] = {cached:z.6g}, not {true:z.6g}."
+            text += f" That dates from step {last}." * (last < k)
+            found.append((store, last, text, _left_out(run, cache, last, [i, j])))
     if not found:
         return None
     return _behind(run, *min(found, key=lambda f: f[0].time))  # others may be derived from it
+
+
+def _miss(run: Run, cache: Cache, k: int, i: int, j: int) -> float:
+    """Its Eᵢ − Eⱼ at iterate k, less the true one."""
+    error = cache.at(k) - run.iterates[k].E
+    return float(np.nan_to_num(error[i] - error[j]))  # None marks a row as not cached
+
+
+def _wrong_readings(run: Run, readings: list[Cache], k: int, i: int, j: int) -> list[Cache]:
+    """Those of one array that give a wrong Eᵢ − Eⱼ. There are none if it is plainly right."""
+    allowed = 2 * run.iterates[k].allowance_in_f
+    right = [cache for cache in readings if abs(_miss(run, cache, k, i, j)) <= allowed]
+    holds_E = any(cache is each for cache in right for each in readings[:2])
+    is_minus_E = np.ptp(readings[3].at(k) - run.iterates[k].E) <= allowed
+    holds_slopes = is_minus_E and not is_error(readings[3].history[0].name)  # of either sign
+    if (holds_E or holds_slopes) and not _is_updated_gradient(run, readings):
+        return []
+    wrong = (cache for cache in readings if all(cache.scale is not each.scale for each in right))
+    return [cache for cache in wrong if not _is_left_over(run, cache, k)]
+
+
+def _dates_from(run: Run, cache: Cache, m: int, k: int, i: int, j: int) -> bool:
+    """Step m changed iterate k's miss, or set a newly free row to 0, whatever it had held."""
+    is_reset = run.iterates[m].free & ~run.iterates[m - 1].free & (cache.at(m) == 0)
+    change = _miss(run, cache, m, i, j) - _miss(run, cache, m - 1, i, j)
+    return bool(is_reset[[i, j]].any() or abs(change) > 2 * run.iterates[k].allowance_in_f)
 
 
 def _update_began(run: Run, cache: Cache, k: int) -> int:
@@ -157,7 +165,7 @@ def _behind(run: Run, store: Value, k: int, text: str, left_out: list[int]) -> L
         if same(np.array([v.content for v in returned]), store.content):
             miss = store.content - run.iterates[k].E
             origin = copies(returned[np.abs(miss - np.median(miss)).argmax()])[-1]
-    score = score_in(origin) if origin.is_number else None
+    score = score_in(origin) if origin.is_number else scores_in(origin, run.problem.y)
     order = f"{text} This suits the alpha and b of its moment, so check the order of the updates."
     is_true = np.ptp(store.content - run.iterates[k].E) <= run.iterates[k].allowance_in_f
     if k and is_true and not is_element and _is_early(run, run.steps[k - 1], store):
@@ -168,7 +176,8 @@ def _behind(run: Run, store: Value, k: int, text: str, left_out: list[int]) -> L
             return at(store.event, "E", f"{text} This stores f, without taking y from it.")
         if _is_early(run, run.steps[k - 1], store) and _was_true(run, origin, rows):
             return at(store.event, "E", order)
-    if score and np.isclose(score.content - origin.content, run.problem.y[rows]).any():
+    labels = run.problem.y[rows if origin.is_number else ...]
+    if score and np.isclose(score.content - origin.content, labels).any():
         origin = score  # the label was rightly taken from an f that was wrong
     return at(origin.event, "E", f"{text} This line left it so.")
 
@@ -266,10 +275,16 @@ def _is_left_over(run: Run, cache: Cache, k: int) -> bool:
 
 def _began_as_E(run: Run, cache: Cache) -> bool:
     """Its first values were E's, or it is named as errors and is read as it stands."""
-    if cache.shift.any():  # any array of zeros begins as f
+    if _may_be_zeros(run, cache):
         return False
     named = ERRORS_NAME.fullmatch(last_word(cache.history[0].name)) and (cache.scale == 1).all()
     return bool(named or np.ptp(cache.at(0) - run.first.E) <= run.first.allowance_in_f)
+
+
+def _may_be_zeros(run: Run, cache: Cache) -> bool:
+    """It is read as f, and f began at 0, as any array of zeros does."""
+    first = run.first
+    return bool(cache.shift.any() and np.ptp(first.E + run.problem.y) <= first.allowance_in_f)
 
 
 def _is_updated_gradient(run: Run, readings: list[Cache]) -> bool:
@@ -288,12 +303,12 @@ def _gave_errors(run: Run, cache: Cache, k: int) -> bool:
 
 
 def _readings(run: Run, k: int, used: dict[str, int]) -> Iterator[list[Cache]]:
-    """Each array as ±E, ±y E or f. It is read just after a step, and when the next used it."""
+    """Each array as ±E, ±y E, f or y f: just after a step, and when the next one used it."""
     y, nothing = run.problem.y, np.zeros(run.problem.n)
     after = [run.loop[0].time, *(step.ended for step in run.steps)]
     before = [*(step.stores[0].event.time for step in run.steps), run.end]
     forms = [(1 + nothing, nothing), (-1 + nothing, nothing), (y, nothing), (-y, nothing)]
-    forms.append((1 + nothing, -y))
+    forms += [(1 + nothing, -y), *[(+y, -y)] * run.problem.has_rho]
     statements = {event.statement for event in run.recorder.events}
     read = {last_word(name) for statement in statements for name in statement.reads}
     for history in run.recorder.vectors.values():
@@ -302,7 +317,7 @@ def _readings(run: Run, k: int, used: dict[str, int]) -> Iterator[list[Cache]]:
             same(history[-1].content, v) for v in (y, run.history[-1].content)
         )
         if (
-            name in read
+            name in read - {last_word(run.history[0].name)}
             and not FEATURES_NAME.fullmatch(name)
             and (ERRORS_NAME.fullmatch(name) or not (ALPHA_NAME.search(name) or is_data))
         ):
@@ -313,7 +328,7 @@ def _readings(run: Run, k: int, used: dict[str, int]) -> Iterator[list[Cache]]:
 def _is_kept(run: Run, cache: Cache, k: int, rows: list[int]) -> bool:
     """It began as E on every row, and has been kept up for rows such as these."""
     iterates = run.iterates
-    start = iterates[: 1 + bool(cache.shift.any())]  # any array of zeros begins as f
+    start = iterates[: 1 + _may_be_zeros(run, cache)]
     if not k or any(np.ptp(cache.at(m) - s.E) > s.allowance_in_f for m, s in enumerate(start)):
         return False
     is_unsigned = np.ptp(cache.scale) and all((value.content >= 0).all() for value in cache.history)

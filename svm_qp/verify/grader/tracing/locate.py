@@ -8,7 +8,6 @@ import numpy as np
 
 from ...._support.arrays import Array
 from ....problems import Problem
-from ....solution.answer import check
 from ....tolerances import CHECK_TOL
 from ...steps.check import StepReport, report
 from ...steps.rules import Breach, Quantity, moved_rows, right_step, wrong_move, wrong_start
@@ -97,7 +96,7 @@ class Locator:
             return found
         if fault == Fault.HANG:
             return endings.endless_loop()
-        if self._is_altered and check(self.problem, run.last.alpha, tol=self.limit).ok:
+        if self._is_altered and run.is_optimal(run.last, self.limit):
             return self._returned_alpha()
         if not (run.loop and self.symptom.pair):
             return None
@@ -130,7 +129,7 @@ class Locator:
     def _is_altered(self) -> bool:
         """The alphas that were returned are not those that the loop left."""
         run = self.run
-        return bool(run.loop) and self.alpha is not None and not same(self.alpha, run.last.alpha)
+        return bool(run.loop) and self.alpha is not None and not run.ended_at(self.alpha)
 
     def _wrong_start(self) -> Location | None:
         run = self.run
@@ -264,7 +263,7 @@ class Locator:
         return None
 
     def _b(self) -> Location | None:
-        b, run, problem = self.b, self.run, self.problem
+        b, run, problem = self.b, self.run, self.run.problem
         if run.loop and not self.recorder.is_whole and (found := unrecorded_b(run, b)):
             return found
         if not (chain := self._chain(b)):

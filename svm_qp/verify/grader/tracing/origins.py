@@ -18,8 +18,9 @@ def copies(value: Value, named: Callable[[str], object] = bool) -> list[Value]:
     It goes only through variables that are ``named`` so.
     """
     chain = [value]
-    while not chain[-1].event.statement.computes:
+    while not (statement := chain[-1].event.statement).computes or statement.passed:
         fresh = [v for v in chain[-1].event.sources if v not in chain and v.time <= value.time]
+        fresh = [v for v in fresh if not statement.computes or v.name in statement.passed]
         indices = chain[-1].event.subscripts  # a row's number may equal its value by chance
         fresh = [v for v in fresh if named(last_word(v.name)) and v.name not in indices]
         if not (earlier := [v for v in fresh if same(v.content, value.content)]):
@@ -172,3 +173,10 @@ def score_in(error: Value) -> Value | None:
     numbers = {value for value in error.event.sources if isinstance(value.content, float)}
     is_short = error.event.statement.computes and len(numbers) <= 3  # f, b and y
     return copies(scores[-1])[-1] if scores and is_short else None
+
+
+def scores_in(errors: Value, y: Array) -> Value | None:
+    """Where the array of f was worked out afresh, from which these errors take the labels."""
+    arrays = (copies(v)[-1] for v in errors.event.sources if np.ndim(v.content) == 1)
+    afresh = (v for v in arrays if _is_derived(v) and v.event.loops() == errors.event.loops())
+    return next((v for v in afresh if np.allclose(v.content - y, errors.content)), None)

@@ -298,6 +298,11 @@ def same(a: Any, b: Any) -> bool:
     return a == b or (a != a and b != b)
 
 
+def value_at(history: list[Value], time: int) -> Value:
+    """The change that was in force at a time, or else the first."""
+    return history[max(bisect_right(history, time, key=lambda value: value.time) - 1, 0)]
+
+
 def _is_record(stored: Any) -> bool:
     """It is a list with both arrays and numbers in it, as [alpha, b] is."""
     items = stored[:MOST_ITEMS] if isinstance(stored, list) else ()

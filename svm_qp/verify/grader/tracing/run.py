@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby, pairwise
 
@@ -12,11 +12,13 @@ import numpy as np
 
 from ...._support.arrays import Array
 from ....problems import Problem
+from ....solution.answer import check
 from ....tolerances import CANCELLATION
 from ...steps.pair import Iterate
 from ...steps.rules import wrong_start
-from .names import ALPHA_NAME, WEIGHTS, last_word
-from .recorder import Call, Event, Recorder, Value, same
+from .alphas import ScaledNu, agree, find_alpha, is_reordered
+from .names import last_word
+from .recorder import Call, Event, Recorder, Value, same, value_at
 
 KKT_COMPARISONS = 3
 """A statement that makes this many comparisons on one row's alpha is taken for the KKT test."""
@@ -56,6 +58,7 @@ class Run:
     """The steps of a solver that stores alpha an element at a time, inside a loop.
 
     Attributes:
+        problem: in the solver's own scale.
         history: alpha after each change. If it is solved for each class in turn, for the last.
         is_reordered: it holds the rows in an order of its own, so its steps cannot be read.
         loop: the events of the main loop. It is empty for a solver of any other kind.
@@ -63,11 +66,12 @@ class Run:
     """
 
     def __init__(self, problem: Problem, recorder: Recorder, alpha: Array | None, tol: float):
-        self.problem, self.recorder = problem, recorder
-        self.history = _last_run(recorder, _find_alpha(recorder, alpha, problem.y))
+        self._scale, self.history = find_alpha(problem, recorder, alpha)
+        self._given, self.recorder = problem, recorder
+        self.problem = problem = problem if self._scale == 1 else ScaledNu(problem)
         self.loop: list[Event] = []
         self.steps: list[Step] = []
-        self.is_reordered = _is_reordered(problem.y, recorder, self.history)
+        self.is_reordered = is_reordered(problem.y, recorder, self.history)
         if self.is_reordered:
             self.history = []
         if not self.history:
@@ -132,6 +136,14 @@ class Run:
     def end(self) -> int:
         """The time at which it ended."""
         return (self.loop[-1].after or self.recorder.events[-1]).time + (not self.loop[-1].after)
+
+    def is_optimal(self, iterate: Iterate, limit: float) -> bool:
+        """No pair violates the conditions by more than this."""
+        return check(self._given, iterate.alpha / self._scale, tol=limit).ok
+
+    def ended_at(self, alpha: Array) -> bool:
+        """The main loop left this alpha, whatever its own signs and scale."""
+        return agree(alpha, self.last.alpha / self._scale)
 
     def is_stale(self, value: Value, k: int) -> bool:
         """It was stored before the step that led to iterate k."""
@@ -282,71 +294,6 @@ class Run:
         total = later.content - before
         balanced = abs(self.problem.y @ total) <= self.first.tol * np.abs(change).max()
         return bool(np.count_nonzero(total) == 2 and balanced)
-
-
-def value_at(history: list[Value], time: int) -> Value:
-    """The change that was in force at a time, or else the first."""
-    return history[max(bisect_right(history, time, key=lambda value: value.time) - 1, 0)]
-
-
-def _find_alpha(recorder: Recorder, returned: Array | None, y: Array) -> list[Value]:
-    """The array that is returned, or failing that one named like alpha. Copies change less."""
-
-    def fits(history: list[Value]) -> bool:
-        last, named = history[-1].content, ALPHA_NAME.search(last_word(history[0].name))
-        if returned is None:
-            return bool(named)
-        if not returned.any() and WEIGHTS.fullmatch(last_word(history[0].name)):
-            return False  # w is then 0 too, and may be as long as alpha
-        if named:  # it may be rounded, signed or cleared of dust on its way out
-            kept = np.isclose(np.abs(returned), np.abs(last), 0.01, 0.01 * np.abs(last).max())
-            return bool((kept | (returned == 0) | ~np.isfinite(returned)).all())
-        return any(same(value.content, returned) for value in history[1:][-2:] or history)
-
-    def changes(history: list[Value]) -> tuple[bool, int, bool, int]:
-        stores = sum(bool(value.event.statement.indices) for value in history)
-        is_scratch = returned is None and (not stores or bool(history[0].event.loops()))
-        is_named = bool(ALPHA_NAME.search(last_word(history[0].name)))
-        return not is_scratch, stores, is_named, len(history)
-
-    histories = [history for history in recorder.vectors.values() if history and fits(history)]
-    if returned is None and not histories:
-        return _first_to_step(recorder, y)
-    return max(histories, key=changes, default=[])
-
-
-def _first_to_step(recorder: Recorder, y: Array) -> list[Value]:
-    """The first array to leave zero as alpha does: in two rows, with Σ alpha y still 0."""
-    moves = []
-    for history in recorder.vectors.values():
-        move = next((value for value in history if np.count_nonzero(value.content) > 1), None)
-        if move and move.event.statement.indices and not history[0].content.any():
-            is_balanced = abs(y @ move.content) <= CANCELLATION * np.abs(move.content).max()
-            if np.count_nonzero(move.content) == 2 and is_balanced:
-                moves.append((move.time, history))
-    return min(moves, key=lambda pair: pair[0])[1] if moves else []
-
-
-def _is_reordered(y: Array, recorder: Recorder, alpha: list[Value]) -> bool:
-    """Before alpha first changed, it had the labels in another order."""
-    time = alpha[1].time - 1 if alpha[1:] else len(recorder.events)
-    held = (value_at(h, time).content for h in recorder.vectors.values() if h and h[0].time <= time)
-    return any(same(np.sort(v), np.sort(y)) and abs(v @ y) < len(y) for v in held)
-
-
-def _last_run(recorder: Recorder, history: list[Value]) -> list[Value]:
-    """From the last time that a loop, such as one over the classes, made alpha afresh."""
-    for value in reversed(recorder.values) if history else ():
-        first, event = history[0], value.event
-        if (
-            last_word(value.name) == last_word(first.name)
-            and same(value.content, first.content)
-            and event.loops()
-            and not event.statement.arrays
-            and not any(same(source.content, first.content) for source in event.sources)
-        ):
-            return [replace(value, name=first.name), *(v for v in history if v.time > value.time)]
-    return history
 
 
 def _index(value: Value, event: Event) -> Value | None:

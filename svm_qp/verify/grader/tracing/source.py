@@ -28,6 +28,7 @@ class Statement:
         divisors: those that it divides by.
         computes: its value is a formula's, and is not chosen among others or got from a call.
         copied: the names that it only copies into, as the first of ``a, s = alpha[i], y1 * y2``.
+        passed: the variables that it returns as they are, as ``return alpha, -b`` does alpha.
         adds: its formula adds something to a variable, or takes it away.
         updates: it makes a variable or an array of its old value.
         plain: it only copies a variable or a constant.
@@ -52,6 +53,7 @@ class Statement:
     divisors: set[str] = field(default_factory=set)
     computes: bool = False
     copied: set[str] = field(default_factory=set)
+    passed: set[str] = field(default_factory=set)
     adds: bool = False
     updates: bool = False
     plain: bool = False
@@ -125,12 +127,13 @@ def _describe(node: ast.stmt, statement: Statement, tests: list[str]) -> None:
         indices = (name for index in slices for name in _names(index))
         statement.subscripts = sorted({*statement.subscripts, *indices})
         quotients = (p for p in ast.walk(formula) if isinstance(getattr(p, "op", 0), ast.Div))
-        statement.divisors.update(
-            ast.unparse(p.right) for p in quotients if isinstance(p, ast.BinOp)
-        )
+        divisors = (_unfloored(p.right) for p in quotients if isinstance(p, ast.BinOp))
+        statement.divisors.update(map(ast.unparse, divisors))
         statement.comparisons += sum(isinstance(part, ast.Compare) for part in ast.walk(formula))
     if value is not None:
         parts = [_unwrapped(part) for part in _parts(value)]
+        if isinstance(node, ast.Return) and isinstance(value, ast.Tuple | ast.List):
+            statement.passed |= {_name(p) for p in parts if isinstance(p, VARIABLE)}
         statement.packs = isinstance(value, ast.List)
         updates = isinstance(node, ast.AugAssign)
         statement.computes |= updates or any(isinstance(p, ast.BinOp | ast.UnaryOp) for p in parts)
@@ -188,6 +191,14 @@ def _unwrapped(node: ast.expr) -> ast.expr:
         return node.args[0] if isinstance(node.args[0], ast.BinOp) else node
     if isinstance(node, ast.Call) and getattr(node.func, "attr", "") == "item":
         return _unwrapped(node.func.value)  # type: ignore[attr-defined]
+    return node
+
+
+def _unfloored(node: ast.expr) -> ast.expr:
+    """The eta of ``max(eta, 1e-12)`` or ``max(eta, TAU)``."""
+    if isinstance(node, ast.Call) and _name(node.func).lstrip(".") in ("max", "maximum", "min"):
+        variables = (a for a in node.args if isinstance(a, ast.Name) and not a.id.isupper())
+        return next(variables, node)
     return node
 
 

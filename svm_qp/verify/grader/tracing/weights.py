@@ -7,8 +7,8 @@ from ..location import Location
 from .names import WEIGHTS, last_word
 from .origins import ancestry, arrays_read
 from .places import at
-from .recorder import Event, Value, same
-from .run import Run, value_at
+from .recorder import Event, Value, same, value_at
+from .run import Run
 
 
 def wrong_w(run: Run, made_by: int, read_by: int) -> Location | None:

@@ -114,7 +114,7 @@ class Working:
             return "E", third or _asked_twice(errors) or self.wrong_error(errors)
         eta = self._eta()
         if eta and right.eta and not self._among(eta, [right.eta, 1 / right.eta]):
-            eta = self._asked_for(eta)
+            eta = self._asked_for(self._before_floor(eta))
             calls = [v for v in eta.event.sources if v.name == "return" and v.is_number]
             calls = calls if len(calls) == 3 else [*filter(_is_from_kernel, calls)]
             wrong = [v for v in calls if not self._among(v, self.gram)]
@@ -229,6 +229,12 @@ class Working:
         # A formula may be kept from 0 by a call, as in max(K[i, i] + ..., 1e-12).
         computed = (v for v, s in made if s.computes or (len(s.subscripts) == 2 and not s.plain))
         return self.named.get("eta") or next(computed, None)
+
+    def _before_floor(self, eta: Value) -> Value:
+        """The wrong formula that a statement of its own only kept from 0."""
+        earlier = [v for v in eta.event.sources if v.name == eta.name and v.is_computed]
+        is_wrong = earlier and not self._among(earlier[0], [self.right.eta])
+        return earlier[0] if is_wrong and not eta.is_computed else eta
 
     def origin(self, event: Event, rows: list[int]) -> Value | None:
         """What made the alphas of these rows wrong, among all that this event depends on.

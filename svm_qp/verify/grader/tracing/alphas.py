@@ -1,0 +1,159 @@
+"""Recognise alpha among a recording's arrays, whether it is kept signed, scaled or plain."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...._support.arrays import Array
+from ....problems import NuSVM, Problem
+from ....tolerances import CANCELLATION
+from .names import ALPHA_NAME, WEIGHTS, last_word
+from .recorder import Recorder, Value, same, value_at
+
+
+class ScaledNu(NuSVM):
+    """The ν problem as LIBSVM poses it: each alpha is n times as large, and so at most 1."""
+
+    def __init__(self, problem: Problem) -> None:
+        vars(self).update(vars(problem))
+
+    @property
+    def upper(self) -> Array:
+        """Ones."""
+        return np.ones(self.n)
+
+    @property
+    def totals(self) -> tuple[float, ...]:
+        """∓νn/2."""
+        return tuple(self.n * total for total in super().totals)
+
+
+def find_alpha(
+    problem: Problem, recorder: Recorder, returned: Array | None
+) -> tuple[float, list[Value]]:
+    """The solver's scale, 1 or n, and alpha after each change: in that scale, without signs."""
+    scales, y = (1, problem.n) if problem.has_rho else (1,), problem.y
+    if returned is None:
+        history = _likeliest(recorder, None) or _first_to_move(problem, recorder)
+    else:
+        forms = (returned * scale * signs for scale in scales for signs in (np.abs(y), y))
+        found = [_likeliest(recorder, held) for held in forms]
+        history = next(filter(_element_stores, found), found[0])
+    history = _last_run(recorder, history)
+    scale = problem.n if _is_scaled(problem, history, returned) else 1
+    if _is_signed(problem, recorder, history, scale, returned):
+        history = [replace(value, content=y * value.content + 0.0) for value in history]
+    return scale, history
+
+
+def is_reordered(y: Array, recorder: Recorder, alpha: list[Value]) -> bool:
+    """Before alpha first changed, the solver had the labels in another order."""
+    time = alpha[1].time - 1 if alpha[1:] else len(recorder.events)
+    held = (value_at(h, time).content for h in recorder.vectors.values() if h and h[0].time <= time)
+    return any(same(np.sort(v), np.sort(y)) and abs(v @ y) < len(y) for v in held)
+
+
+def agree(a: Array, b: Array) -> bool:
+    """Two alphas are equal, but for the rounding of a change of scale."""
+    return np.allclose(a, b, CANCELLATION, 0, equal_nan=True)
+
+
+def _likeliest(recorder: Recorder, held: Array | None) -> list[Value]:
+    """The array that ends as ``held``, or failing that one named like alpha. Copies change less."""
+
+    def fits(history: list[Value]) -> bool:
+        last, named = history[-1].content, ALPHA_NAME.search(last_word(history[0].name))
+        if held is None:
+            return bool(named)
+        if not held.any() and WEIGHTS.fullmatch(last_word(history[0].name)):
+            return False  # w is then 0 too, and may be as long as alpha
+        if named:  # it may be rounded, signed or cleared of dust on its way out
+            kept = np.isclose(np.abs(held), np.abs(last), 0.01, 0.01 * np.abs(last).max())
+            return bool((kept | (held == 0) | ~np.isfinite(held)).all())
+        return any(agree(value.content, held) for value in history[1:][-2:] or history)
+
+    def changes(history: list[Value]) -> tuple[bool, int, bool, int]:
+        stores = _element_stores(history)
+        is_scratch = held is None and (not stores or bool(history[0].event.loops()))
+        is_named = bool(ALPHA_NAME.search(last_word(history[0].name)))
+        return not is_scratch, stores, is_named, len(history)
+
+    histories = (history for history in recorder.vectors.values() if history and fits(history))
+    return max(histories, key=changes, default=[])
+
+
+def _element_stores(history: list[Value]) -> int:
+    return sum(bool(value.event.statement.indices) for value in history)
+
+
+def _first_to_move(problem: Problem, recorder: Recorder) -> list[Value]:
+    """The first array to leave zero as alpha does, or for ν to share it out between the classes."""
+    signs = (1, problem.y) if problem.has_rho or _has_signed_box(problem, recorder, 1) else (1,)
+
+    def is_move(value: Value, first: Value) -> bool:
+        alphas = [sign * value.content for sign in signs]
+        if problem.has_rho:
+            return any(_is_shared_out(problem, a / n) for a in alphas for n in (1, problem.n))
+        is_pair = np.count_nonzero(value.content) == 2 and not first.content.any()
+        rounding = CANCELLATION * np.abs(value.content).max()
+        is_balanced = any(abs(problem.y @ alpha) <= rounding for alpha in alphas)
+        return is_pair and is_balanced and bool(value.event.statement.indices)
+
+    moves = []
+    for history in filter(_element_stores, recorder.vectors.values()):
+        begun = [value for value in history if np.count_nonzero(value.content) > 1]
+        early = begun[: problem.n if problem.has_rho else 1]
+        moves += [(value.time, history) for value in early if is_move(value, history[0])]
+    return min(moves, key=lambda pair: pair[0])[1] if moves else []
+
+
+def _is_shared_out(problem: Problem, alpha: Array) -> bool:
+    """Each class's alphas sum to ν/2."""
+    return np.allclose([problem.y[rows] @ alpha[rows] for rows in problem.groups], problem.totals)
+
+
+def _is_scaled(problem: Problem, history: list[Value], returned: Array | None) -> bool:
+    """It was once n times what is returned. If nothing is, it began by sharing out νn."""
+    if not problem.has_rho:
+        return False
+    sizes = [np.abs(value.content) / problem.n for value in history]
+    if returned is None or not returned.any():
+        return any(_is_shared_out(problem, alpha) for alpha in sizes[: problem.n + 1])
+    return any(agree(alpha, np.abs(returned)) for alpha in sizes[-problem.n - 1 :])
+
+
+def _is_signed(
+    problem: Problem, recorder: Recorder, history: list[Value], scale: float, returned: Array | None
+) -> bool:
+    """It holds each αᵢyᵢ. A wrong sign in a step looks the same, so the steps are no evidence."""
+    y = problem.y
+    negative = [value.content for value in history if (value.content[y < 0] < 0).any()]
+    if not negative:
+        return False
+    if returned is not None and any(agree(y * beta, scale * returned) for beta in negative[-2:]):
+        return True
+    is_start = problem.has_rho and _is_shared_out(problem, y * negative[0] / scale)
+    # Bottou and Lin bound each αᵢyᵢ, but store alpha.
+    is_named = ALPHA_NAME.search(last_word(history[0].name))
+    return is_start or (_has_signed_box(problem, recorder, scale) and not is_named)
+
+
+def _has_signed_box(problem: Problem, recorder: Recorder, scale: float) -> bool:
+    """Some array holds the least value of each αᵢyᵢ."""
+    least = np.minimum(0, scale * problem.y * problem.upper)
+    return any(agree(history[0].content, least) for history in recorder.vectors.values() if history)
+
+
+def _last_run(recorder: Recorder, history: list[Value]) -> list[Value]:
+    """From the last time that a loop, such as one over the classes, made alpha afresh."""
+    for value in reversed(recorder.values) if history else ():
+        first, event = history[0], value.event
+        if (
+            last_word(value.name) == last_word(first.name)
+            and same(value.content, first.content)
+            and event.loops()
+            and not event.statement.arrays
+            and not any(same(source.content, first.content) for source in event.sources)
+        ):
+            return [replace(value, name=first.name), *(v for v in history if v.time > value.time)]
+    return history
