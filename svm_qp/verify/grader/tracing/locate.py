@@ -1,7 +1,5 @@
 """Name the line that is at fault. Where the evidence does not single one out, name none."""
 
-from dataclasses import replace
-from itertools import product
 from typing import Any
 
 import numpy as np
@@ -10,14 +8,15 @@ from ...._support.arrays import Array
 from ....problems import Problem
 from ....tolerances import CHECK_TOL
 from ...steps.check import StepReport, report
-from ...steps.rules import Breach, Quantity, moved_rows, right_step, wrong_move, wrong_start
+from ...steps.rules import right_step, wrong_move, wrong_start
 from ..faults import LEEWAY, Fault, Symptom
 from ..location import Location
 from .crashes import crash_site
 from .endings import Endings
-from .errors import reads_other_errors, spoiled_cache, wrong_number
-from .origins import ancestry, chooser, copies, first_nan, is_b, is_from_clip, wrong_C, wrong_gram
-from .places import at, dust_store, other_row, source_of_b, view_of_alpha, working, wrong_value
+from .errors import spoiled_cache
+from .missteps import Misstep
+from .origins import copies, is_b, wrong_C, wrong_gram
+from .places import at, dust_store, source_of_b, working
 from .recorder import Event, Recorder, Value, same
 from .run import Run, Step
 from .thresholds import (
@@ -30,7 +29,6 @@ from .thresholds import (
     wrong_total,
 )
 from .weights import wrong_w
-from .working import Working
 
 CHECKED_STEPS = 5
 
@@ -144,122 +142,10 @@ class Locator:
     def _wrong_step(self) -> Location | None:
         for k, step in enumerate(self.run.steps):
             if breach := wrong_move(step.before, step.after):
-                return self._cause(k, step, breach)
-        return None
-
-    def _cause(self, k: int, step: Step, breach: Breach) -> Location | None:
-        before, alpha, text = step.before, step.after.alpha, "The wrong value is stored here."
-        last_stores = {}
-        for old, store in zip(
-            [before.alpha, *(s.content for s in step.stores)], step.stores, strict=False
-        ):
-            last_stores.update(dict.fromkeys(np.flatnonzero(old != store.content).tolist(), store))
-        rows = sorted(moved_rows(before, alpha).tolist(), key=lambda row: last_stores[row].time)
-        right = right_step(before, alpha, rows[0])
-        self.steps = report(k + 1, breach, before, alpha, {})
-        if breach.quantity != Quantity.BOX and (found := self._view(step, rows)):
-            return found
-        if found := other_row(self.recorder.between(step.began, step.ended), breach.quantity):
-            return found
-        read = ancestry([step.stores[0].event])
-        has_diverged = any(is_b(value) and not np.isfinite(value.content) for value in read)
-        if has_diverged and (found := wrong_threshold(self.run, self.recorder.values)):
-            return found
-        if nan := first_nan(step.stores[-1].event):
-            text = "This makes NaN of finite numbers, as 0 / 0 or the mean of no rows does."
-            return at(nan.event, "nan", text)
-        if len(rows) == 1 and breach.quantity == Quantity.EQUALITY:
-            if event := self.run.left_at(step):
-                return at(event, breach.quantity, "This leaves the step with one alpha moved.")
-            visits = [*self.run.visits(step.began, step.ended)]
-            # The other alpha was stored unchanged, by another statement or by one that stores both.
-            idle = [v for v in visits if all(v.event is not s.event for s in step.stores)]
-            idle = idle or [v for v in visits if len(v.event.statement.indices) == 2]
-            stores = [v.event for v in visits if v.event.statement.indices]
-            if stores and self.run.stores_one_row:
-                text = "This stores one alpha of the pair, and no statement stores the other."
-                return at(stores[-1], breach.quantity, text)
-            if not idle or len(other := set(idle[-1].rows) - set(rows)) != 1:
-                return None
-            rows.append(other.pop())
-            last_stores[rows[1]] = Value("alpha", alpha, idle[-1].event, idle[-1].event.time + 1)
-            right = before.step(rows[1], rows[0])
-        if not right:
-            return at(step.stores[-1].event, breach.quantity, text)
-
-        step = replace(step, began=self._working_began(k))
-        early = working(self.run, before, right, step.began, step.stores[0].event, alpha)
-        self.steps = report(k + 1, breach, before, alpha, early.shown())
-
-        def accounts(difference: float) -> bool:
-            return before.takes(before.step(right.i, right.j, difference), alpha)
-
-        is_feasible = breach.quantity in (Quantity.OBJECTIVE, Quantity.PAIR)
-        if is_feasible:
-            users = [store.event for store in step.stores]
-            if found := wrong_w(self.run, users[0].time, step.ended):
+                misstep = Misstep(self.run, k, breach)
+                found = misstep.locate()
+                self.steps = misstep.report
                 return found
-            if found := spoiled_cache(self.run, k, right.i, right.j, accounts, users):
-                return found
-        elif named := early.wrong_constraint():
-            return wrong_value(*named)
-        if found := wrong_number(self.run, k, early):
-            return found
-        if not early.ends:  # they may come after a first store, and be made of the moved alpha
-            late = working(self.run, before, right, step.began, step.stores[-1].event, alpha)
-            named = late.wrong_constraint() if late.ends else None
-            if named and self.run.row_of(named[1].event) is not None:
-                return wrong_value(*named)
-        store, origin = self._wrong_alpha(step, early, {r: last_stores[r] for r in rows}, breach)
-        if is_feasible and reads_other_errors(self.run, k, right, origin):
-            return None
-        if origin is not store.event:
-            text = f"The wrong value arises here, and line {store.event.statement.line} stores it."
-        return at(origin, breach.quantity, text)
-
-    def _working_began(self, k: int) -> int:
-        """A helper or a loop that only stores the pair comes after the step's division."""
-        run, step = self.run, self.run.steps[k]
-        if any(event.statement.divisors for event in self.recorder.events[step.began : step.ended]):
-            return step.began
-        passes = (e.time for e in run.loop if e.statement is run.loop[0].statement)
-        began = max(time for time in passes if time <= step.began)
-        return max(began, run.steps[k - 1].ended) if k else began
-
-    def _wrong_alpha(
-        self, step: Step, early: Working, stores: dict[int, Value], breach: Breach
-    ) -> tuple[Value, Event]:
-        """Of the pair's ``stores``, earlier first, the wrong one, and the event that made it so."""
-        before, alpha, rows = step.before, step.after.alpha, [*stores]
-        wrong = [row for row in rows if not before.takes(early.sides[row], alpha)]
-        at_peak = [r for r in rows if not np.isclose(alpha[r], early.sides[r].new[1], self.tol, 0)]
-        if not wrong and len(at_peak) == 1:  # the other was clipped
-            wrong = at_peak
-        is_unclipped = not wrong and breach.quantity == Quantity.BOX  # both are at the peak
-        wrong = wrong or (rows if is_unclipped else rows[::-1])
-        store = stores[wrong[0]]
-        if is_unclipped:  # a clip may have stored it again, unchanged
-            later = self.recorder.between(store.time, step.ended)
-            store = [store, *(v for v in later if v.name in store.event.statement.stores)][-1]
-        stored = Value("alpha", alpha[wrong[0]], store.event, store.time)
-        returns = (v for v in copies(stored) if v.name == "return" and v.time > step.began)
-        if is_unclipped and (clipped := next(filter(is_from_clip, returns), None)):
-            return store, chooser(clipped)  # the peak is right, and the clip let it through
-        whole = working(self.run, before, early.right, step.began, store.event, alpha)
-        made = whole.origin(store.event, wrong) or whole.copied_into(store.event, alpha[wrong[0]])
-        returned = copies(made or stored, lambda word: word == "return")[-1]
-        origin = chooser(returned if returned.event.statement.computes else made or store)
-        if (peak := whole.wrong_peak()) and (
-            peak.event.statement.computes or origin is store.event
-        ):
-            origin = peak.event
-        return store, origin
-
-    def _view(self, step: Step, rows: list[int]) -> Location | None:
-        """An old alpha that was kept as a view, and was read after it had changed."""
-        for (old, reader), row in product(self.recorder.shifted, rows):
-            if step.began < reader.time < step.ended and old.content == step.before.alpha[row]:
-                return view_of_alpha(old, Quantity.EQUALITY)
         return None
 
     def _b(self) -> Location | None:
