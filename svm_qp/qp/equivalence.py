@@ -163,6 +163,10 @@ class ModelTest:
         # At an extreme C, one term swamps the other at all those sizes.
         for name in sorted({"w", "xi"} & {*points[0]}):
             points.insert(1, self._point(1.0) | {name: 0 * points[0][name]})
+        if spec.features is not None and spec.problem.has_slack and "xi" not in points[0]:
+            # The hinge loss cannot be set to 0, but it grows only as fast as w.
+            steepest = spec.upper @ (1 + np.abs(spec.features).sum(axis=1))
+            points.append(self._point(max(SCALES[-1], 1e3 * steepest)))
         found, wanted, allowed = np.zeros((3, len(points)))
         for k, point in enumerate(points):
             rounding = 0.0

@@ -107,6 +107,16 @@ def test_neither_term_of_the_primal_hides_the_other_at_an_extreme_C(C, square, l
     assert bool(sq.check_model(problem, model)) == (square == loss)
 
 
+@pytest.mark.parametrize("C", [1e-30, 1e30, 1e140])
+@pytest.mark.parametrize(("square", "loss"), [(1, 1), (1.001, 1), (1, 1.001), (0, 1), (1, 0)])
+def test_the_hinge_loss_does_not_hide_the_square_at_an_extreme_C(C, square, loss):
+    problem = sq.SoftMargin([[3, 3], [4, 3], [1, 1], [5, 4]], [1, 1, -1, -1], C=C)
+    w, b = cp.Variable(2, name="w"), cp.Variable(name="b")
+    hinge = cp.sum(cp.pos(1 - cp.multiply(problem.y, problem.X @ w + b)))
+    model = cp.Problem(cp.Minimize(square * cp.sum_squares(w) / 2 + loss * C * hinge))
+    assert bool(sq.check_model(problem, model)) == (square == loss)
+
+
 def test_osqp_falling_short_on_a_right_model_is_reported_and_is_no_disagreement(monkeypatch):
     problem = sq.SoftMargin(*blobs(0), C=10)
     assert "more than polish" not in str(sq.compare(problem, "second-order"))
