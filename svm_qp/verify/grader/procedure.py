@@ -24,7 +24,7 @@ MOST_HANGS = 4
 """After this many with no answer in a group of problems, the rest of that group is skipped."""
 
 FAILING_SECONDS, FAILING_LIMITS = 60.0, 3
-"""Once its failures have taken so long, and so many time limits, one more ends any group."""
+"""The time that a solver gets for failing, or so many time limits if that is longer."""
 
 RERUNS = 5
 """How often a counterexample is run in all, to show whether the solver is random.
@@ -147,13 +147,15 @@ class Procedure:
         return attempts
 
     def _has_seen_enough(self, attempts: list[Attempt], group: Group) -> bool:
-        """The solver hangs on this group, or has failed in it and is slow to fail."""
+        """It hangs on this group, or has spent its time for failing and this group's share."""
         own = [a.reply for a in attempts if a.fault and a.trial.group == group]
         if sum(reply.is_late and reply.alpha is None for reply in own) >= MOST_HANGS:
             return True
-        failing = sum(a.reply.seconds for a in attempts if a.fault)
-        is_slow = failing > max(FAILING_SECONDS, FAILING_LIMITS * self.time_limit)
-        return bool(own) and is_slow and not self.for_marks
+        if self.for_marks or len(own) < 2:  # one failure could be chance
+            return False
+        allowed = max(FAILING_SECONDS, FAILING_LIMITS * self.time_limit)
+        is_spent = sum(a.reply.seconds for a in attempts if a.fault) > allowed
+        return is_spent and sum(reply.seconds for reply in own) > allowed / len(Group)
 
     def _smallest(self, failures: list[Attempt], patience: float) -> tuple[Attempt, bool]:
         """Shrink the first failure, and if that leaves many rows, the next few."""

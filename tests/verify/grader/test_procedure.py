@@ -36,7 +36,17 @@ def tried(solver, **options):
 
 
 def test_a_solver_that_is_slow_to_fail_still_meets_each_group():
-    assert tried(Slow(11)) == {"plain": 6, "duplicates": 1, "rescaled": 1, "kernel": 1}
+    assert tried(Slow(11)) == {"plain": 6, "duplicates": 2, "rescaled": 2, "kernel": 2}
+
+
+def test_a_group_that_is_quick_to_fail_is_not_cut_short():
+    solver = Slow(11)
+
+    def speed_up(text):
+        solver.seconds = 0.1 if "gaussian" in text else solver.seconds
+
+    grade = Settings(shrink_time=0).grade(solver, speed_up)
+    assert sum(outcome.trial.group == "kernel" for outcome in grade.outcomes) == 12
 
 
 def test_a_longer_time_limit_allows_longer_failures():
