@@ -100,7 +100,9 @@ def test_they_are_recognised_in_a_run_that_returns_nothing(tmp_path, right, form
     assert (grade.fault, grade.location.line) == ("hang", line_of(slip[0], right))
 
 
-def test_a_step_that_forgets_a_label_is_not_taken_for_a_signed_one(tmp_path):
+@pytest.mark.parametrize("name", ["alpha", "x"])
+@pytest.mark.parametrize("returned", ["alpha", "np.abs(alpha)"])
+def test_a_step_that_forgets_a_label_is_not_taken_for_a_signed_one(tmp_path, name, returned):
     right = edited(
         ("coef < most", "y * coef < most"),
         ("coef > least", "y * coef > least"),
@@ -110,7 +112,40 @@ def test_a_step_that_forgets_a_label_is_not_taken_for_a_signed_one(tmp_path):
         ("    alpha = coef * y\n", ""),
         text=SIGNED,
     ).replace("coef", "alpha")
-    assert located(tmp_path, right, "soft", ("-= y[j] * step", "-= step")) == "box"
+    right = edited(("return alpha", f"return {returned}"), text=right).replace("alpha", name)
+    text = edited(("-= y[j] * step", "-= step"), text=right)
+    location = graded(tmp_path, text, "soft", "five-points").location
+    is_unrecognised = (name, returned) == ("x", "np.abs(alpha)")
+    assert (location and location.line) == (None if is_unrecognised else line_of("-= step\n", text))
+
+
+def test_signed_alphas_are_recognised_where_the_labels_are_taken_from_their_f(tmp_path):
+    right = edited(("g -= step * (K[i] - K[j])", "g = y - K @ coef"), text=SIGNED)
+    assert located(tmp_path, right, "soft", ("- 2 * K[i, j]", "+ 2 * K[i, j]")) == "eta"
+
+
+def test_a_signed_step_that_goes_the_wrong_way_is_not_put_down_to_the_cache(tmp_path):
+    text = edited(("coef[j] -= step", "coef[j] += step"), text=SIGNED)
+    location = graded(tmp_path, text, "soft", "five-points").location
+    assert location is None or location.line == line_of("coef[j] +=", text)
+
+
+def test_a_start_in_libsvms_scale_is_right_though_the_answer_is_rounded(tmp_path):
+    right = edited(("return alpha / n", "return np.round(alpha / n, 9)"), text=SCALED)
+    assert located(tmp_path, right, "nu", ("H = min(1, old_i + old_j)", "H = old_j / 3")) == "H"
+
+
+@pytest.mark.parametrize("divisor", ["max(tau, bend)", "max(1 * bend, tau)"])
+def test_a_floor_is_not_taken_for_eta(tmp_path, divisor):
+    floor = "        bend =", "        tau = 10 ** -12\n        bend ="
+    right = edited(floor, ("max(bend, 1e-12)", divisor), text=SIGNED)
+    assert located(tmp_path, right, "soft", ("(g[i] - g[j]) / max", "3 * (g[i] - g[j]) / max"))
+
+
+def test_a_part_of_eta_is_not_blamed_for_the_line_that_finishes_it(tmp_path):
+    two_lines = "\n        eta = max(eta + 2 * Q[i, j], 1e-12)"
+    right = edited((" + 2 * Q[i, j]", two_lines), text=HARD)
+    assert located(tmp_path, right, "hard", ("eta + 2 * Q", "eta + 9 * Q")) == "eta"
 
 
 def test_a_spoiled_gradient_for_nu_is_named_and_not_the_b_that_is_made_of_it(tmp_path):

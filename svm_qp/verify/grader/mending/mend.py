@@ -6,10 +6,11 @@ from itertools import product
 
 from ..location import Location
 from ..suite import small_problems
+from ..tracing.alphas import label_names
 from ..tracing.locate import Locator
 from ..tracing.names import last_word
 from ..tracing.places import place
-from ..tracing.recorder import Event, same
+from ..tracing.recorder import Event
 from ..tracing.source import Statement
 from .edits import KINDS, Kind, alias, asymmetry, reversal, surplus
 from .experiment import Experiment, Solve
@@ -40,9 +41,7 @@ class Lead:
         stored = (_line(value.event) for value in locator.recorder.values)
         self._lines = {line: remoteness[line] for line in (*stored, *ran) if line in ran}
         self._alpha = next((last_word(value.name) for value in locator.run.history), "alpha")
-        calls = {event.call for event in events}
-        held = [*locator.recorder.values, *(v for call in calls for v in call.arguments)]
-        self._y_names = {last_word(v.name) for v in held if same(v.content, locator.problem.y)}
+        self._y_names = label_names(locator.problem.y, locator.recorder)
         self._with_b = locator.symptom.optimal or bool(suspect and suspect.quantity == "nan")
 
     def mended(self, solve: Solve, seconds: float) -> Location | None:

@@ -7,7 +7,7 @@ import numpy as np
 from ...._support.arrays import Array
 from ....problems import NuSVM, Problem
 from ....tolerances import CANCELLATION
-from .names import ALPHA_NAME, WEIGHTS, last_word
+from .names import ALPHA_NAME, LABEL, WEIGHTS, last_word
 from .recorder import Recorder, Value, same, value_at
 
 
@@ -32,18 +32,27 @@ def find_alpha(
     problem: Problem, recorder: Recorder, returned: Array | None
 ) -> tuple[float, list[Value]]:
     """The solver's scale, 1 or n, and alpha after each change: in that scale, without signs."""
-    scales, y = (1, problem.n) if problem.has_rho else (1,), problem.y
     if returned is None:
         history = _likeliest(recorder, None) or _first_to_move(problem, recorder)
     else:
-        forms = (returned * scale * signs for scale in scales for signs in (np.abs(y), y))
+        forms = [returned, *[returned * problem.n] * problem.has_rho]
         found = [_likeliest(recorder, held) for held in forms]
+        signed = (_likeliest(recorder, held * problem.y) for held in forms)
+        found += [history for history in signed if _is_signed(problem, recorder, history, returned)]
         history = next(filter(_element_stores, found), found[0])
     history = _last_run(recorder, history)
-    scale = problem.n if _is_scaled(problem, history, returned) else 1
-    if _is_signed(problem, recorder, history, scale, returned):
-        history = [replace(value, content=y * value.content + 0.0) for value in history]
-    return scale, history
+    if _is_signed(problem, recorder, history, returned):
+        history = [replace(value, content=problem.y * value.content + 0.0) for value in history]
+    return _scale(problem, history, returned), history
+
+
+def label_names(y: Array, recorder: Recorder) -> set[str]:
+    """The variables and attributes that were seen to hold the labels, and no other array."""
+    calls = {event.call for event in recorder.events}
+    held = [*recorder.values, *(value for call in calls for value in call.arguments)]
+    arrays = [value for value in held if np.ndim(value.content)]
+    others = {last_word(value.name) for value in arrays if not same(value.content, y)}
+    return {last_word(value.name) for value in arrays} - others
 
 
 def is_reordered(y: Array, recorder: Recorder, alpha: list[Value]) -> bool:
@@ -67,9 +76,8 @@ def _likeliest(recorder: Recorder, held: Array | None) -> list[Value]:
             return bool(named)
         if not held.any() and WEIGHTS.fullmatch(last_word(history[0].name)):
             return False  # w is then 0 too, and may be as long as alpha
-        if named:  # it may be rounded, signed or cleared of dust on its way out
-            kept = np.isclose(np.abs(held), np.abs(last), 0.01, 0.01 * np.abs(last).max())
-            return bool((kept | (held == 0) | ~np.isfinite(held)).all())
+        if named:
+            return _resembles(held, last)
         return any(agree(value.content, held) for value in history[1:][-2:] or history)
 
     def changes(history: list[Value]) -> tuple[bool, int, bool, int]:
@@ -82,28 +90,32 @@ def _likeliest(recorder: Recorder, held: Array | None) -> list[Value]:
     return max(histories, key=changes, default=[])
 
 
+def _resembles(returned: Array, last: Array) -> bool:
+    """It may have been rounded, signed or cleared of dust on its way out."""
+    kept = np.isclose(np.abs(returned), np.abs(last), 0.01, 0.01 * np.abs(last).max())
+    return bool((kept | (returned == 0) | ~np.isfinite(returned)).all())
+
+
 def _element_stores(history: list[Value]) -> int:
     return sum(bool(value.event.statement.indices) for value in history)
 
 
 def _first_to_move(problem: Problem, recorder: Recorder) -> list[Value]:
     """The first array to leave zero as alpha does, or for ν to share it out between the classes."""
-    signs = (1, problem.y) if problem.has_rho or _has_signed_box(problem, recorder, 1) else (1,)
 
-    def is_move(value: Value, first: Value) -> bool:
-        alphas = [sign * value.content for sign in signs]
+    def is_move(value: Value, first: Value, alpha: Array) -> bool:
         if problem.has_rho:
-            return any(_is_shared_out(problem, a / n) for a in alphas for n in (1, problem.n))
-        is_pair = np.count_nonzero(value.content) == 2 and not first.content.any()
-        rounding = CANCELLATION * np.abs(value.content).max()
-        is_balanced = any(abs(problem.y @ alpha) <= rounding for alpha in alphas)
+            return any(_is_shared_out(problem, alpha / n) for n in (1, problem.n))
+        is_pair = np.count_nonzero(alpha) == 2 and not first.content.any()
+        is_balanced = abs(problem.y @ alpha) <= CANCELLATION * np.abs(alpha).max()
         return is_pair and is_balanced and bool(value.event.statement.indices)
 
     moves = []
     for history in filter(_element_stores, recorder.vectors.values()):
         begun = [value for value in history if np.count_nonzero(value.content) > 1]
         early = begun[: problem.n if problem.has_rho else 1]
-        moves += [(value.time, history) for value in early if is_move(value, history[0])]
+        signs = problem.y if _is_signed(problem, recorder, history, None) else 1
+        moves += [(v.time, history) for v in early if is_move(v, history[0], signs * v.content)]
     return min(moves, key=lambda pair: pair[0])[1] if moves else []
 
 
@@ -112,30 +124,42 @@ def _is_shared_out(problem: Problem, alpha: Array) -> bool:
     return np.allclose([problem.y[rows] @ alpha[rows] for rows in problem.groups], problem.totals)
 
 
-def _is_scaled(problem: Problem, history: list[Value], returned: Array | None) -> bool:
-    """It was once n times what is returned. If nothing is, it began by sharing out νn."""
+def _scale(problem: Problem, history: list[Value], returned: Array | None) -> int:
+    """n if it ended at n times what is returned, or with nothing returned began at a sum of νn."""
+    n = problem.n
     if not problem.has_rho:
-        return False
-    sizes = [np.abs(value.content) / problem.n for value in history]
+        return 1
     if returned is None or not returned.any():
-        return any(_is_shared_out(problem, alpha) for alpha in sizes[: problem.n + 1])
-    return any(agree(alpha, np.abs(returned)) for alpha in sizes[-problem.n - 1 :])
+        is_scaled = any(_is_shared_out(problem, abs(v.content) / n) for v in history[: n + 1])
+    else:
+        is_scaled = any(_resembles(returned * n, v.content) for v in history[-n - 1 :])
+    return n if is_scaled else 1
 
 
 def _is_signed(
-    problem: Problem, recorder: Recorder, history: list[Value], scale: float, returned: Array | None
+    problem: Problem, recorder: Recorder, history: list[Value], returned: Array | None
 ) -> bool:
     """It holds each αᵢyᵢ. A wrong sign in a step looks the same, so the steps are no evidence."""
-    y = problem.y
-    negative = [value.content for value in history if (value.content[y < 0] < 0).any()]
-    if not negative:
+    y, scale = problem.y, _scale(problem, history, returned)
+    if not (negative := [v.content for v in history if (v.content[y < 0] < 0).any()]):
         return False
-    if returned is not None and any(agree(y * beta, scale * returned) for beta in negative[-2:]):
+    if problem.has_rho and _is_shared_out(problem, y * negative[0] / scale):
         return True
-    is_start = problem.has_rho and _is_shared_out(problem, y * negative[0] / scale)
-    # Bottou and Lin bound each αᵢyᵢ, but store alpha.
-    is_named = ALPHA_NAME.search(last_word(history[0].name))
-    return is_start or (_has_signed_box(problem, recorder, scale) and not is_named)
+    ends = (y * beta / scale for beta in negative[-2:])
+    is_returned = returned is not None and any(agree(alpha, returned) for alpha in ends)
+    looks_signed = is_returned or _has_signed_box(problem, recorder, scale)
+    return looks_signed and not _is_multiplied(last_word(history[0].name), y, recorder)
+
+
+def _is_multiplied(name: str, y: Array, recorder: Recorder) -> bool:
+    """A loop multiplies that array, or what it stores there, by labels. So it has no signs."""
+    labels = label_names(y, recorder)
+    for statement in {event.statement for event in recorder.events if event.loops()}:
+        factors = {*map(last_word, statement.factors)}
+        is_by_label = factors & labels or any(map(LABEL.fullmatch, factors))
+        if is_by_label and name in {*factors, *map(last_word, statement.arrays)}:
+            return True
+    return False
 
 
 def _has_signed_box(problem: Problem, recorder: Recorder, scale: float) -> bool:

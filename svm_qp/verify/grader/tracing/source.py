@@ -26,6 +26,7 @@ class Statement:
         indices: (container, index) for each such element whose index is a variable.
         subscripts: the variables that its value uses as indices, in the order of their names.
         divisors: those that it divides by.
+        factors: the names in its products.
         computes: its value is a formula's, and is not chosen among others or got from a call.
         copied: the names that it only copies into, as the first of ``a, s = alpha[i], y1 * y2``.
         passed: the variables that it returns as they are, as ``return alpha, -b`` does alpha.
@@ -51,6 +52,7 @@ class Statement:
     reads: list[str] = field(default_factory=list)
     subscripts: list[str] = field(default_factory=list)
     divisors: set[str] = field(default_factory=set)
+    factors: set[str] = field(default_factory=set)
     computes: bool = False
     copied: set[str] = field(default_factory=set)
     passed: set[str] = field(default_factory=set)
@@ -129,6 +131,7 @@ def _describe(node: ast.stmt, statement: Statement, tests: list[str]) -> None:
         quotients = (p for p in ast.walk(formula) if isinstance(getattr(p, "op", 0), ast.Div))
         divisors = (_unfloored(p.right) for p in quotients if isinstance(p, ast.BinOp))
         statement.divisors.update(map(ast.unparse, divisors))
+        statement.factors.update(n for p in ast.walk(formula) if _multiplies(p) for n in _names(p))
         statement.comparisons += sum(isinstance(part, ast.Compare) for part in ast.walk(formula))
     if value is not None:
         parts = [_unwrapped(part) for part in _parts(value)]
@@ -168,6 +171,12 @@ def _describe(node: ast.stmt, statement: Statement, tests: list[str]) -> None:
     statement.updates = isinstance(node, ast.AugAssign) or not {*statement.reads}.isdisjoint(stored)
 
 
+def _multiplies(node: ast.AST) -> bool:
+    if isinstance(node, ast.Call):
+        return _name(node.func).endswith("multiply")
+    return isinstance(getattr(node, "op", None), ast.Mult)
+
+
 def _adds(node: ast.AST) -> bool:
     sides = (getattr(node, side, None) for side in ("target", "left", "right"))
     is_sum = isinstance(getattr(node, "op", None), ast.Add | ast.Sub)
@@ -197,12 +206,13 @@ def _unwrapped(node: ast.expr) -> ast.expr:
 def _unfloored(node: ast.expr) -> ast.expr:
     """The eta of ``max(eta, 1e-12)`` or ``max(eta, TAU)``."""
     if isinstance(node, ast.Call) and _name(node.func).lstrip(".") in ("max", "maximum", "min"):
-        variables = (a for a in node.args if isinstance(a, ast.Name) and not a.id.isupper())
-        return next(variables, node)
+        match [a for a in node.args if not all(name.isupper() for name in _names(a))]:
+            case [ast.Name() as eta]:
+                return eta
     return node
 
 
-def _names(node: ast.expr) -> Iterator[str]:
+def _names(node: ast.AST) -> Iterator[str]:
     return (_name(part) for part in ast.walk(node) if isinstance(part, VARIABLE))
 
 

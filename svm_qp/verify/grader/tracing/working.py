@@ -232,9 +232,10 @@ class Working:
 
     def _before_floor(self, eta: Value) -> Value:
         """The wrong formula that a statement of its own only kept from 0."""
-        earlier = [v for v in eta.event.sources if v.name == eta.name and v.is_computed]
-        is_wrong = earlier and not self._among(earlier[0], [self.right.eta])
-        return earlier[0] if is_wrong and not eta.is_computed else eta
+        match [v for v in eta.event.sources if not same(v.content, eta.content)]:
+            case [earlier] if earlier.name == eta.name and not eta.is_computed:
+                return eta if self._among(earlier, [self.right.eta]) else earlier
+        return eta
 
     def origin(self, event: Event, rows: list[int]) -> Value | None:
         """What made the alphas of these rows wrong, among all that this event depends on.
