@@ -197,3 +197,29 @@ def exercise():
 def test_a_students_slip_in_the_exercise_is_named(tmp_path, old, new, faulty, problem):
     text = edited((old, new), text=exercise())
     assert graded(tmp_path, text, "soft", problem).location.line == line_of(faulty, text)
+
+
+def test_a_spoiled_cache_that_only_chooses_the_pair_is_not_taken_for_a_missing_fallback(tmp_path):
+    right = """import numpy as np
+
+def choose(E, alpha, y, C):
+    up, down = np.where(y > 0, C - alpha, alpha), np.where(y > 0, alpha, C - alpha)
+    i, j = np.where(up > 0, E, np.inf).argmin(), np.where(down > 0, E, -np.inf).argmax()
+    return int(i), int(j)
+
+def solve(X, y, C, kernel):
+    K, alpha, E = kernel(X, X), np.zeros(len(y)), -y
+    for _ in range(100):
+        i, j = choose(E, alpha, y, C)
+        true = K @ (alpha * y) - y
+        room = C - alpha[i] if y[i] > 0 else alpha[i], alpha[j] if y[j] > 0 else C - alpha[j]
+        step = min((true[j] - true[i]) / max(K[i, i] + K[j, j] - 2 * K[i, j], 1e-12), *room)
+        alpha[i] += y[i] * step
+        alpha[j] -= y[j] * step
+        E += step * (K[i] - K[j])
+    return alpha, -(true[i] + true[j]) / 2
+"""
+    assert graded(tmp_path, right, "soft", "five-points").passed
+    text = edited(("(K[i] - K[j])", "(K[i] - K[i])"), text=right)
+    location = graded(tmp_path, text, "soft", "five-points").location
+    assert (location.line, location.quantity) == (line_of("E += ", text), "E")

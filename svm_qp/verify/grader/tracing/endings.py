@@ -42,7 +42,7 @@ class Endings:
         for visit in reversed(visits):
             if (right := self._can_move(*visit.rows)) and (found := self._given_up(visit, right)):
                 return found
-        if found := self._stuck_on_dust(visits):
+        if visits and (found := self._stuck_on_dust(visits) or self._misled_choice(visits[-1])):
             return found
 
         tried = [
@@ -108,6 +108,18 @@ class Endings:
             f"could move by {right.move:.3g} (eta is {right.eta:.3g})."
         )
         return place(event.call.code, event.statement.condition, "skip", text)
+
+    def _misled_choice(self, visit: Visit) -> Location | None:
+        """One statement chose two rows that cannot move, by a cache that set them further apart."""
+        first, second = (index.event for index in visit.pair)
+        if first is not second or self._can_move(*visit.rows):
+            return None
+        true = float(np.ptp(self.run.last.E[[*visit.rows]]))
+
+        def accounts(difference: float) -> bool:
+            return abs(difference) > true + self.limit
+
+        return spoiled_cache(self.run, len(self.run.steps), *visit.rows, accounts, [first])
 
     def _no_partner(self, i: int, j: int, tried: list[Visit]) -> Location:
         """The choice of partner needs a fallback, unless the main loop draws it at random."""
