@@ -61,6 +61,13 @@ def test_a_slip_is_located_in_libsvms_scale(tmp_path, right, slip, quantity):
     assert located(tmp_path, right, "nu", slip) == quantity
 
 
+@pytest.mark.parametrize("right", [NU, SCALED], ids=["plain", "scaled"])
+def test_steps_in_another_scale_than_the_answer_say_so(tmp_path, right):
+    text = edited(("old_i) + Q[j]", "old_i) - Q[j]"), text=right)
+    message = graded(tmp_path, text, "nu", "five-points").steps.message
+    assert ("own scale" in message) == (right is SCALED)
+
+
 def test_a_start_in_libsvms_scale_is_blamed_if_that_is_returned(tmp_path):
     text = edited(("{1: nu / 2, -1: nu / 2}", "{1: nu * n / 2, -1: nu * n / 2}"), text=NU)
     assert graded(tmp_path, text, "nu", "five-points").location.quantity == "start"

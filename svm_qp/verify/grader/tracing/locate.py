@@ -136,13 +136,13 @@ class Locator:
             return at(self._stored(run.history[0]).event, "dtype", text)
         if not (breach := wrong_start(run.first)):
             return None
-        self.steps = report(0, breach, run.first, run.first.alpha, {})
+        self.steps = report(0, run.worded(breach), run.first, run.first.alpha, {})
         return at(self._stored(run.start).event, breach.quantity, "Alpha gets that value here.")
 
     def _wrong_step(self) -> Location | None:
         for k, step in enumerate(self.run.steps):
             if breach := wrong_move(step.before, step.after):
-                misstep = Misstep(self.run, k, breach)
+                misstep = Misstep(self.run, k, self.run.worded(breach))
                 found = misstep.locate()
                 self.steps = misstep.report
                 return found

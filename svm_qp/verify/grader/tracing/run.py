@@ -15,7 +15,7 @@ from ....problems import Problem
 from ....solution.answer import check
 from ....tolerances import CANCELLATION
 from ...steps.pair import Iterate
-from ...steps.rules import wrong_start
+from ...steps.rules import Breach, wrong_start
 from .alphas import ScaledNu, agree, find_alpha, is_reordered
 from .names import last_word
 from .recorder import Call, Event, Recorder, Value, same, value_at
@@ -140,6 +140,11 @@ class Run:
     def is_optimal(self, iterate: Iterate, limit: float) -> bool:
         """No pair violates the conditions by more than this."""
         return check(self._given, iterate.alpha / self._scale, tol=limit).ok
+
+    def worded(self, breach: Breach) -> Breach:
+        """With a word on its numbers, if they are not in the scale of the answer."""
+        text = " These alphas are in the solver's own scale, n times those that it returns."
+        return Breach(breach.quantity, breach.message + text * (self._scale != 1))
 
     def ended_at(self, alpha: Array) -> bool:
         """The main loop left this alpha, whatever its own signs and scale."""
