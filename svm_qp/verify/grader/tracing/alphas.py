@@ -1,6 +1,7 @@
 """Recognise alpha among a recording's arrays, whether it is kept signed, scaled or plain."""
 
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -36,10 +37,10 @@ def find_alpha(
         history = _likeliest(recorder, None) or _first_to_move(problem, recorder)
     else:
         forms = [returned, *[returned * problem.n] * problem.has_rho]
-        found = [_likeliest(recorder, held) for held in forms]
-        signed = (_likeliest(recorder, held * problem.y) for held in forms)
-        found += [history for history in signed if _is_signed(problem, recorder, history, returned)]
-        history = next(filter(_element_stores, found), found[0])
+        plain = [_likeliest(recorder, held) for held in forms]
+        fitting = (_likeliest(recorder, held * problem.y) for held in forms)
+        signed = (each for each in fitting if _is_signed(problem, recorder, each, returned))
+        history = next(filter(_element_stores, chain(plain, signed)), plain[0])
     history = _last_run(recorder, history)
     if _is_signed(problem, recorder, history, returned):
         history = [replace(value, content=problem.y * value.content + 0.0) for value in history]
@@ -140,9 +141,10 @@ def _is_signed(
     problem: Problem, recorder: Recorder, history: list[Value], returned: Array | None
 ) -> bool:
     """It holds each αᵢyᵢ. A wrong sign in a step looks the same, so the steps are no evidence."""
-    y, scale = problem.y, _scale(problem, history, returned)
+    y = problem.y
     if not (negative := [v.content for v in history if (v.content[y < 0] < 0).any()]):
         return False
+    scale = _scale(problem, history, returned)
     if problem.has_rho and _is_shared_out(problem, y * negative[0] / scale):
         return True
     ends = (y * beta / scale for beta in negative[-2:])

@@ -12,7 +12,7 @@ import numpy as np
 
 from ...._support.arrays import Array, Mask
 from ....tolerances import CANCELLATION
-from ...steps.pair import PairStep
+from ...steps.pair import Iterate, PairStep
 from ..location import Location
 from .names import ALPHA_NAME, ERRORS_NAME, FEATURES_NAME, GRADIENT, is_error, last_word
 from .origins import (
@@ -253,11 +253,10 @@ def reads_other_errors(run: Run, k: int, right: PairStep, user: Event) -> bool:
     The event's own formula may then be right.
     """
     used, before = arrays_read([user]), run.iterates[k]
-    f_is_zero = np.ptp(before.E + run.problem.y) <= before.allowance_in_f
     for readings in _readings(run, k, used):
         first, *changes = readings[0].history
         if last_word(first.name) in used and changes and first.time <= run.loop[0].time:
-            errors = [c.at(k) - before.E for c in readings if not (f_is_zero and c.shift.any())]
+            errors = [c.at(k) - before.E for c in readings if not _may_be_zeros(c, before)]
             if all(abs(e[right.i] - e[right.j]) > 2 * before.allowance_in_f for e in errors):
                 return True
     return False
@@ -275,16 +274,16 @@ def _is_left_over(run: Run, cache: Cache, k: int) -> bool:
 
 def _began_as_E(run: Run, cache: Cache) -> bool:
     """Its first values were E's, or it is named as errors and is read as it stands."""
-    if _may_be_zeros(run, cache):
+    if _may_be_zeros(cache, run.first):
         return False
     named = ERRORS_NAME.fullmatch(last_word(cache.history[0].name)) and (cache.scale == 1).all()
     return bool(named or np.ptp(cache.at(0) - run.first.E) <= run.first.allowance_in_f)
 
 
-def _may_be_zeros(run: Run, cache: Cache) -> bool:
-    """It is read as f, and f began at 0, as any array of zeros does."""
-    first = run.first
-    return bool(cache.shift.any() and np.ptp(first.E + run.problem.y) <= first.allowance_in_f)
+def _may_be_zeros(cache: Cache, iterate: Iterate) -> bool:
+    """It is read as f where f is 0, so any array of zeros would fit."""
+    f = iterate.E + iterate.problem.y
+    return bool(cache.shift.any() and np.ptp(f) <= iterate.allowance_in_f)
 
 
 def _is_updated_gradient(run: Run, readings: list[Cache]) -> bool:
@@ -308,16 +307,18 @@ def _readings(run: Run, k: int, used: dict[str, int]) -> Iterator[list[Cache]]:
     after = [run.loop[0].time, *(step.ended for step in run.steps)]
     before = [*(step.stores[0].event.time for step in run.steps), run.end]
     forms = [(1 + nothing, nothing), (-1 + nothing, nothing), (y, nothing), (-y, nothing)]
-    forms += [(1 + nothing, -y), *[(+y, -y)] * run.problem.has_rho]
+    # A form is known by the identity of its scale, so y f gets a copy of y.
+    forms += [(1 + nothing, -y), *[(y.copy(), -y)] * run.problem.has_rho]
     statements = {event.statement for event in run.recorder.events}
     read = {last_word(name) for statement in statements for name in statement.reads}
+    read.discard(last_word(run.history[0].name))
     for history in run.recorder.vectors.values():
         name = last_word(history[0].name) if history else "alpha"
         is_data = history and any(
             same(history[-1].content, v) for v in (y, run.history[-1].content)
         )
         if (
-            name in read - {last_word(run.history[0].name)}
+            name in read
             and not FEATURES_NAME.fullmatch(name)
             and (ERRORS_NAME.fullmatch(name) or not (ALPHA_NAME.search(name) or is_data))
         ):
@@ -328,7 +329,7 @@ def _readings(run: Run, k: int, used: dict[str, int]) -> Iterator[list[Cache]]:
 def _is_kept(run: Run, cache: Cache, k: int, rows: list[int]) -> bool:
     """It began as E on every row, and has been kept up for rows such as these."""
     iterates = run.iterates
-    start = iterates[: 1 + _may_be_zeros(run, cache)]
+    start = iterates[: 1 + _may_be_zeros(cache, run.first)]
     if not k or any(np.ptp(cache.at(m) - s.E) > s.allowance_in_f for m, s in enumerate(start)):
         return False
     is_unsigned = np.ptp(cache.scale) and all((value.content >= 0).all() for value in cache.history)

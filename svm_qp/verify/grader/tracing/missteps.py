@@ -1,5 +1,6 @@
 """A step is wrong: find the statement that made it so."""
 
+from functools import cached_property
 from itertools import pairwise, product
 
 import numpy as np
@@ -159,7 +160,7 @@ class Misstep:
     def _working(self, right: PairStep, user: Event) -> Working:
         return working(self.run, self.before, right, self._began, user, self.alpha)
 
-    @property
+    @cached_property
     def _began(self) -> int:
         """A helper or a loop that only stores the pair comes after the step's division."""
         run, step = self.run, self.step
