@@ -1,4 +1,4 @@
-"""Solvers that keep signed alphas, or LIBSVM's scale for ν, are read as they are written."""
+"""Alpha is read as it is kept: signed, in LIBSVM's scale for ν, or in a record."""
 
 import pytest
 
@@ -172,3 +172,60 @@ def test_a_wrong_array_of_f_is_named_and_not_the_errors_that_are_made_of_it(tmp_
     afresh = "        f = y * (Q @ alpha)\n        E = f - y\n        i = "
     right = edited(("        i = ", afresh), ("    E += y * (Q[i]", "    _ = y * (Q[i]"), text=HARD)
     assert located(tmp_path, right, "hard", ("f = y * (Q @ alpha)", "f = Q @ alpha")) == "E"
+
+
+IN_A_RECORD = """import numpy as np
+from collections import namedtuple
+from dataclasses import make_dataclass
+from types import SimpleNamespace
+
+def step(s, y, K, C):
+    up, down = np.where(y > 0, C - s.alpha, s.alpha), np.where(y > 0, s.alpha, C - s.alpha)
+    i, j = np.where(up > 0, s.E, np.inf).argmin(), np.where(down > 0, s.E, -np.inf).argmax()
+    if s.E[j] - s.E[i] <= 1e-3:
+        return False
+    eta = K[i, i] + K[j, j] - 2 * K[i, j]
+    move = min((s.E[j] - s.E[i]) / eta, up[i], down[j])
+    s.alpha[i] += y[i] * move
+    s.alpha[j] -= y[j] * move
+    s.E[:] += move * (K[i] - K[j])
+    return True
+
+def train(s, y, K, C):
+    for _ in range(200):
+        if not step(s, y, K, C):
+            break
+    return s.alpha, 0.0
+
+def solve(X, y, C, kernel):
+    return train(Record(alpha=np.zeros(len(y)), E=-y), y, kernel(X, X), C)
+"""
+
+
+@pytest.mark.parametrize("is_named", [False, True])
+@pytest.mark.parametrize(
+    "record",
+    [
+        "SimpleNamespace",
+        "make_dataclass('State', ['alpha', 'E'], slots=True)",
+        "namedtuple('State', 'alpha E')",
+        "dict",
+    ],
+)
+@pytest.mark.parametrize(
+    ("slip", "quantity"), [(("- 2 * K", "+ 2 * K"), "eta"), (("K[i] - K", "K[i] + K"), "E")]
+)
+def test_alpha_is_found_in_a_record_that_is_made_in_one_call(
+    locations, record, is_named, slip, quantity
+):
+    text = edited(slip, text=f"{IN_A_RECORD}\nRecord = {record}")
+    if is_named:
+        text = edited(
+            ("return train(Record(", "s = Record("),
+            ("y), y, k", "y)\n    return train(s, y, k"),
+            text=text,
+        )
+    if record == "dict":
+        text = text.replace("s.alpha", "s['alpha']").replace("s.E", "s['E']")
+    found = {(each.line, each.quantity) for each in locations(text, in_b=False) if each}
+    assert found == {(line_of(slip[0], IN_A_RECORD), quantity)}

@@ -9,12 +9,12 @@ import sysconfig
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, is_dataclass
 from functools import cache
 from itertools import islice
 from numbers import Real
 from pathlib import Path
-from types import CodeType, FrameType
+from types import CodeType, FrameType, SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -27,6 +27,9 @@ MOST_EVENTS = 150_000
 
 MOST_ITEMS = 8
 """Of a tuple, list or dict that holds several results."""
+
+MOST_FIELDS = 32
+"""Of a dict that holds a solver's state."""
 
 _LIBRARIES = (sysconfig.get_path("stdlib"), str(Path(__file__).parents[3]) + "/", "<frozen ")
 
@@ -174,6 +177,9 @@ class Recorder:
             for name, stored in frame.f_globals.items():
                 if _is_shared(call, name) and self._watch(call, name, stored):
                     self._shared[name] = self._store(name, stored, caller)
+            for name, argument in frame.f_locals.items():  # a record may be made in the call
+                for held in _fields(name, argument):
+                    self._watch(call, *held)
             self._note_changes(caller)
         self._calls.append(call)
         return self._trace
@@ -222,7 +228,8 @@ class Recorder:
             old, new = scope.get(name, ()), self._contents(stored)
             if not (statement.guarded and old and new and same(old[0].content, new[0])):
                 scope[name] = self._store(name, stored, event)
-            self._watch(event.call, name, stored)
+            for held in ((name, stored), *_fields(name, stored)):
+                self._watch(event.call, *held)
         self._note_changes(event)
 
     def _scope(self, call: Call, name: str) -> dict[str, list[Value]]:
@@ -307,6 +314,19 @@ def _is_record(stored: Any) -> bool:
     """It is a list with both arrays and numbers in it, as [alpha, b] is."""
     items = stored[:MOST_ITEMS] if isinstance(stored, list) else ()
     return len({isinstance(item, np.ndarray) and item.size > 1 for item in items}) == 2
+
+
+def _fields(name: str, stored: Any) -> list[tuple[str, Any]]:
+    """What a record holds, by name. No statement of the solver's is seen to put it there."""
+    if isinstance(stored, dict) and isinstance(next(iter(stored), None), str):
+        return [(f"{name}[{key!r}]", held) for key, held in islice(stored.items(), MOST_FIELDS)]
+    if is_dataclass(type(stored)):
+        names = [each.name for each in fields(stored)]
+    elif isinstance(stored, SimpleNamespace):
+        names = [*vars(stored)]
+    else:
+        names = getattr(stored, "_fields", []) if isinstance(stored, tuple) else []
+    return [(f".{each}", getattr(stored, each, None)) for each in names]
 
 
 def _is_shared(call: Call, name: str) -> bool:
