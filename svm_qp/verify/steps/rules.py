@@ -57,6 +57,12 @@ def right_step(before: Iterate, alpha: Array, second: int | None = None) -> Pair
     return before.step(j, i) if second == i else before.step(i, j)
 
 
+def spans_classes(before: Iterate, alpha: Array) -> bool:
+    """A pair moved that has a row of each class, where ν needs both of one."""
+    rows = moved_rows(before, alpha)
+    return len(rows) == 2 and bool(np.ptp(before.problem.group_of[rows]))
+
+
 def wrong_start(start: Iterate) -> Breach | None:
     """A run starts from a feasible alpha."""
     problem, alpha = start.problem, start.alpha
@@ -79,6 +85,8 @@ def wrong_move(before: Iterate, after: Iterate) -> Breach | None:
     for group in problem.groups:
         if abs(drift := beta[group].sum()) > allowed:
             who = f"Only alpha[{rows[0]}] moved, so " if len(rows) == 1 else ""
+            if spans_classes(before, after.alpha):
+                who = f"Rows {rows[0]} and {rows[1]} are of different classes, so "
             return Breach(Quantity.EQUALITY, f"{who}{_sum_name(before)} changed by {drift:.6g}.")
 
     mean_E = (before.E + after.E) / 2  # the dual is quadratic, so this gives the exact gain

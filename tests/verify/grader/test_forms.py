@@ -223,3 +223,9 @@ def solve(X, y, C, kernel):
     text = edited(("(K[i] - K[j])", "(K[i] - K[i])"), text=right)
     location = graded(tmp_path, text, "soft", "five-points").location
     assert (location.line, location.quantity) == (line_of("E += ", text), "E")
+
+
+def test_a_nu_pair_of_two_classes_is_blamed_on_its_choice(tmp_path):
+    grade = graded(tmp_path, edited((" * np.equal.outer(y, y)", ""), text=NU), "nu", "five-points")
+    assert "are of different classes" in grade.steps.message
+    assert grade.location.line == line_of("j, i =", NU)
