@@ -12,7 +12,7 @@ from ..faults import LEEWAY
 from ..location import Location
 from .errors import reads_other_errors, spoiled_cache, wrong_number
 from .names import RANDOM, is_error
-from .origins import ancestry, copies
+from .origins import ancestry, tested_error
 from .places import at, dust_size, dust_store, other_row, place, working, wrong_value
 from .recorder import Event, Value
 from .run import Run, Visit
@@ -184,10 +184,7 @@ class Endings:
         """The error that a KKT test last read for row i or j, if the two are wrongly apart."""
         run = self.run
         last = {run.row_of(test): test for test in self._idle_tests}
-        errors = []
-        for test in filter(None, map(last.get, (i, j))):
-            named = [v for v in ancestry([test]) if v.is_number and is_error(v.name)]
-            errors += [copies(value)[-1] for value in named[:1]]
+        errors = [*filter(None, (tested_error(last[row]) for row in (i, j) if row in last))]
         if len(errors) < 2 or not errors[0].event.statement.computes:
             return None
         found, true = errors[0].content - errors[1].content, run.last.E[i] - run.last.E[j]

@@ -55,6 +55,12 @@ def ancestry(events: list[Event]) -> list[Value]:
     return found
 
 
+def tested_error(test: Event) -> Value | None:
+    """Where the error that a KKT test reads was made. Its alpha was made of earlier errors."""
+    errors = [v for v in ancestry([test]) if v.is_number and is_error(v.name)]
+    return copies(max(errors, key=lambda value: value.time))[-1] if errors else None
+
+
 def first_nan(event: Event) -> Value | None:
     """The first NaN behind an event, if a formula made it of finite numbers."""
 
