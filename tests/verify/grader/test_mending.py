@@ -10,7 +10,7 @@ import pytest
 import svm_qp as sq
 from svm_qp.verify.grader.calling import Attributes, solve
 from svm_qp.verify.grader.faults import Fault, Symptom
-from svm_qp.verify.grader.mending.edits import KINDS, asymmetry, edited, reversal
+from svm_qp.verify.grader.mending.edits import KINDS, asymmetry, edited, membership, reversal
 from svm_qp.verify.grader.mending.experiment import Experiment
 from svm_qp.verify.grader.mending.mend import Lead
 from svm_qp.verify.grader.mending.operands import Operands, Role, uses_in
@@ -547,3 +547,106 @@ def test_labels_are_known_by_their_values(located):
         "self.w = t * self.alpha @ X",
         "self.w = self.t * self.alpha @ X",
     }
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        ("free = (alpha > 0) & (alpha < C)", "free = (alpha > 0) & (alpha <= C)"),
+        ("free = (alpha > 0) & (alpha < C)", "free = alpha > 0"),
+        ("free = (alpha > 0) & (alpha < C)", "free = alpha < C"),
+        ("free = (alpha > 0) & (alpha < C)", "free = (alpha > 0) | (alpha < C)"),
+        ("np.where(y > 0, alpha < C, alpha > 0)", "np.where(y > 0, alpha < C, alpha < 0)"),
+        ("np.where(y > 0, alpha > 0, alpha < C)", "np.where(y > 0, alpha >= 0, alpha < C)"),
+    ],
+)
+def test_a_wrong_index_set_is_mended(right, wrong, tmp_path):
+    (file := tmp_path / "smo.py").write_text(faulty.edited((right, wrong), faulty.CAPPED))
+    location = sq.grade(f"{file}:solve", problem="overlap-40", edit_time=300).location
+    assert location.line == line_of(right, faulty.RIGHT)
+    assert location.edit.replace("(alpha < C) & (alpha > 0)", "(alpha > 0) & (alpha < C)").endswith(
+        right
+    )
+
+
+@pytest.mark.parametrize(
+    ("statement", "is_edited"),
+    [
+        ("s = y[i] == y[j]", True),
+        ("s = y[i] > 0 and b.alpha[i] < C", True),
+        ("s = (old & new) | b", True),
+        ("s = y[i] * b < -0.001 and b.alpha[i] < C", False),
+        ("s = y.yE < -C", False),
+        ("s = abs(b.alpha - old) < C", False),
+        ("s = old or new", False),
+    ],
+)
+def test_only_tests_of_alphas_and_labels_are_edited(statement, is_edited):
+    assert bool(edits_of(statement, [membership])) == is_edited
+
+
+@pytest.mark.parametrize(("right", "wrong"), [("high", "C"), ("low", "0.0")])
+def test_one_arm_of_a_clip_gets_its_end(right, wrong):
+    clip = f"low = high = b; is_out = s > {right}; s = {wrong}"
+    assert f"s = {right}" in edits_of(clip, [asymmetry])
+    assert not edits_of(clip.replace("; s = ", "; passes = "), [asymmetry])
+
+
+def test_a_rows_label_is_tried_where_the_labels_are_only_read_whole(tmp_path):
+    text = "def f(G, y, total):\n    for t in range(len(y)):\n        total += G[t]"
+    (site,) = sites([(faulty.loaded(text, tmp_path)["f"].__code__, 3)], {"y"})
+    assert site.operands.labels[0] == "y[t]"
+
+
+def test_infinity_is_no_factor():
+    edits = edits_of("INF = C; s = -INF * new; s = old")
+    assert "s = new * old" in edits and "s = INF * old" not in edits
+
+
+BY_RESIDUAL = faulty.edited(
+    ("if (y * E < -1e-4", "r = y * E\n        if (r < -1e-4"),
+    ("(y * E > 1e-4", "(r > 1e-4"),
+    (
+        "([self.step(i, j) for j in range(len(self.y)) if j != i])",
+        "(self.step(i, j) for j in range(len(self.y)) if j != i)",
+    ),
+    text=faulty.SIMPLIFIED,
+)
+
+
+def test_a_kkt_test_gets_its_label_and_its_right_error_is_not_spoiled(located):
+    """With a partner from every row, any error that fails the test would keep the loop going."""
+    text = faulty.edited(("r = y * E", "r = E"), text=BY_RESIDUAL)
+    location = located(text, "five-points", time_limit=1).location
+    assert location.line == line_of("r = E", text) and location.edit.endswith(" * E")
+    assert f"line {location.line + 1}, in examine" in location.message
+
+
+@pytest.mark.parametrize(("end", "is_right"), [("", True), (" - self.b / 100", False)])
+def test_an_error_is_kept_from_edits_only_if_its_b_is_right_too(end, is_right, tmp_path):
+    error = "E = self.f(i) - y"
+    text = faulty.edited(("r = y * E", "r = E"), (error, error + end), text=BY_RESIDUAL)
+    experiment = experiment_on(faulty.loaded(text, tmp_path)["SVM"])
+    problem = sq.SoftMargin([[3, 3], [2, 1], [3, 2]], [1, -1, -1], C=10)
+    with experiment.confined():
+        recorder = experiment.recorded(problem).recorder
+    locator = Locator(problem, recorder, Symptom(Fault.STOPPED_EARLY, ""), None, None, 1e-3)
+    assert recorder.is_whole and locator.run.steps
+    lines = {event.statement.line for event in locator.right_errors}
+    assert lines == ({line_of(error, text)} if is_right else set())
+
+
+def test_the_tracer_reads_a_tests_own_error_and_not_one_behind_its_alpha(located):
+    text = faulty.edited(
+        ("r = y * E", "r = E"), ("np.zeros(len(y))", "[0] * len(y)"), text=BY_RESIDUAL
+    )
+    location = located(text, "five-points", edit_time=0).location
+    assert (location.line, location.quantity) == (line_of("if (r <", text), "test")
+
+
+def test_a_wider_index_set_does_not_stand_in_for_a_fallback(located):
+    partners = """free = (self.__alpha > 0) & (self.__alpha < self.C)
+            return any([self.step(i, j) for j in [*np.flatnonzero(free), 0] if j != i])"""
+    every = "return any([self.step(i, j) for j in range(len(self.y)) if j != i])"
+    grade = located(faulty.edited((every, partners), text=faulty.SIMPLIFIED), "random-1")
+    assert grade.location.quantity == "partner" and not grade.location.edit

@@ -11,7 +11,8 @@ from itertools import combinations, product
 from typing import Any
 
 from ..tracing.names import RANDOM, TOLERANCE
-from .operands import Operands, Role, is_operand, likeness, parsed, role_of
+from .index_sets import other_sets
+from .operands import Operands, Role, is_operand, likeness, parsed, reads_in, role_of
 
 Edits = Iterator[tuple[float, Any]]
 
@@ -57,7 +58,9 @@ def reversal(node: Any, parent: Any, _: Operands) -> Edits:
     if isinstance(node, ast.Tuple) and len(node.elts) == 2 and node is _field(parent, "value"):
         yield 1, _with(node, elts=node.elts[::-1])
     elif isinstance(node, ast.IfExp):
-        yield 1, _with(node, body=node.orelse, orelse=node.body)
+        # A test of what only one arm reads is a guard for that arm, and is seldom reversed.
+        is_guard = {*reads_in(node.test)} & ({*reads_in(node.body)} ^ {*reads_in(node.orelse)})
+        yield (3 if is_guard else 1), _with(node, body=node.orelse, orelse=node.body)
     elif isinstance(node, ast.Call) and _field(node.func, "attr") == "where" and node.args[2:]:
         yield 1, _with(node, args=[node.args[0], *node.args[:0:-1]])
     if parent is None:
@@ -100,7 +103,7 @@ def asymmetry(node: Any, parent: Any, operands: Operands) -> Edits:
         yield from ((1, parsed(name)) for name in operands.other_ends(node.id))
     elif isinstance(node, ast.Assign):
         yield from ((0.3, _with(node, value=value)) for value in operands.mirrors(node))
-    if parent is None and _is_clip(node.value):
+    if parent is None and _is_clip(node, operands):
         yield from ((1, _with(node, value=value)) for value in operands.clips(node.value))
 
 
@@ -123,16 +126,15 @@ def mix_up(node: Any, parent: Any, operands: Operands) -> Edits:
                 yield 4 * rank, _with(node, value=_renamed(node.value, {old: parsed(text)}))
 
 
+def label(node: Any, parent: Any, operands: Operands) -> Edits:
+    """A label as one more factor."""
+    for rank, text in enumerate(operands.labels if _takes_factor(node, parent) else (), 1):
+        yield 1 + rank, ast.BinOp(parsed(text), ast.Mult(), node)
+
+
 def omission(node: Any, parent: Any, operands: Operands) -> Edits:
-    """One more factor, divisor, term or limit."""
-    role = role_of(node, parent)
-    is_sum = isinstance(_field(node, "op"), ast.Add | ast.Sub)
-    is_term = role == Role.TERM and (not is_sum or node is parent.right)
-    in_product = isinstance(_field(parent, "op"), ast.MatMult) or _field(parent, "attr") == "dot"
-    is_whole = role in (Role.VALUE, Role.ARGUMENT)
-    if is_whole or is_term or (in_product and isinstance(node, ast.expr)):
-        for rank, text in enumerate(operands.labels, 1):
-            yield 1 + rank, ast.BinOp(parsed(text), ast.Mult(), node)
+    """Some other factor more, or a divisor, term or limit."""
+    if _takes_factor(node, parent):
         for rank, text in enumerate(["2", *operands.used_as(Role.FACTOR)], 1):
             yield 4 * rank, ast.BinOp(parsed(text), ast.Mult(), node)
             yield 8 * rank**2, ast.BinOp(node, ast.Div(), parsed(text))
@@ -142,7 +144,7 @@ def omission(node: Any, parent: Any, operands: Operands) -> Edits:
     if isinstance(node, ast.Call) and _field(node.func, "id") in ("min", "max") and node.args[1:]:
         for rank, text in enumerate(operands.limits(node.args), 1):
             yield 2 + rank, _with(node, args=[*node.args, parsed(text)])
-    if is_whole:
+    if role_of(node, parent) in (Role.VALUE, Role.ARGUMENT):
         terms = [(2 + rank, text) for rank, text in enumerate(operands.thresholds, 1)]
         terms += [(4, f"{new} - {old}") for new, old in combinations(operands.thresholds, 2)]
         terms += [(4 * rank, text) for rank, text in enumerate(operands.labels[:2], 1)]
@@ -152,12 +154,20 @@ def omission(node: Any, parent: Any, operands: Operands) -> Edits:
                 yield cost, ast.BinOp(node, op(), parsed(text))
 
 
+def membership(node: Any, parent: Any, operands: Operands) -> Edits:
+    """Other rows in an index set."""
+    if parent is None:
+        yield from ((1, _with(node, value=mask)) for mask in other_sets(node.value, operands))
+
+
 KINDS: dict[Kind, float] = {
     asymmetry: 0.3,
+    membership: 1,
     reversal: 1,
     surplus: 3,
     alias: 5,
     mix_up: 1,
+    label: 2,
     omission: 2,
 }
 """Each with its least cost."""
@@ -183,9 +193,21 @@ def _is_signed(node: Any, parent: Any) -> bool:
     return role in (Role.VALUE, Role.TERM) and node is not _field(parent, "right")
 
 
-def _is_clip(value: Any) -> bool:
-    """It may be one: a conditional or a call, with no arithmetic in it."""
-    is_choice = isinstance(value, ast.IfExp | ast.Call)
+def _takes_factor(node: Any, parent: Any) -> bool:
+    """It is a whole value or argument, a term, or a side of a matrix product."""
+    role = role_of(node, parent)
+    is_sum = isinstance(_field(node, "op"), ast.Add | ast.Sub)
+    is_term = role == Role.TERM and (not is_sum or node is parent.right)
+    in_product = isinstance(_field(parent, "op"), ast.MatMult) or _field(parent, "attr") == "dot"
+    is_whole = role in (Role.VALUE, Role.ARGUMENT)
+    return is_whole or is_term or (in_product and isinstance(node, ast.expr))
+
+
+def _is_clip(statement: Any, operands: Operands) -> bool:
+    """It may be one: a conditional, a call or one arm of a clip, with no arithmetic in it."""
+    value, targets = statement.value, _field(statement, "targets") or ()
+    is_arm = any(operands.is_clipped(ast.unparse(target)) for target in targets)
+    is_choice = is_arm or isinstance(value, ast.IfExp | ast.Call)
     return is_choice and not any(isinstance(part, ast.BinOp) for part in ast.walk(value))
 
 

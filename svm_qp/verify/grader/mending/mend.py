@@ -8,11 +8,11 @@ from ..location import Location
 from ..suite import small_problems
 from ..tracing.alphas import label_names
 from ..tracing.locate import Locator
-from ..tracing.names import last_word
+from ..tracing.names import LABEL, is_error, last_word
 from ..tracing.places import place
 from ..tracing.recorder import Event
 from ..tracing.source import Statement
-from .edits import KINDS, Kind, alias, asymmetry, reversal, surplus
+from .edits import KINDS, Kind, alias, asymmetry, label, membership, reversal, surplus
 from .experiment import Experiment, Solve
 from .patching import Line, sites
 from .search import Mend, Search, likeliest
@@ -35,8 +35,14 @@ class Lead:
             line: _for_an_ending(each) if line in prolonging else [*KINDS]
             for line, each in ran.items()
         }
+        tests = locator.run.tests if suspect and suspect.quantity == "test" else []
+        for line in {_line(value.event) for test in tests for value in test.sources} & prolonging:
+            if any(map(is_error, ran[line].reads)):  # the test's y E may lack its y
+                self._kinds[line].append(label)
         # Any pair is right, so another choice of pair only goes round a wrong step.
         self._kinds |= {_line(event): [] for event in locator.pair_choices}
+        # And to spoil a right error only loosens the KKT test.
+        self._kinds |= {_line(event): [] for event in locator.right_errors}
         # In the order that they store, so a function's lines come before its call.
         stored = (_line(value.event) for value in locator.recorder.values)
         self._lines = {line: remoteness[line] for line in (*stored, *ran) if line in ran}
@@ -65,7 +71,10 @@ class Lead:
 def _for_an_ending(statement: Statement) -> list[Kind]:
     """The edits that are tried after steps that were all right. Odd ones prolong a run."""
     is_formula = statement.computes and not statement.constant
-    return [asymmetry, reversal, surplus] if is_formula else [asymmetry, alias]
+    kinds: list[Kind] = [asymmetry, reversal, surplus] if is_formula else [asymmetry, alias]
+    # I_up and I_low go by the labels. More free rows would only stand in for a fallback.
+    reads_labels = any(LABEL.fullmatch(last_word(name)) for name in statement.reads)
+    return [*kinds, membership] if reads_labels else kinds
 
 
 def _in_stopping_test(ran: dict[Line, Statement]) -> set[Line]:

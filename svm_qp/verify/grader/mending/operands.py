@@ -16,6 +16,7 @@ from ..tracing.names import ENDS, LABEL, ONE_ROW, is_threshold, last_word
 
 ZERO = re.compile(r"(?<![\w.[])0(\.0)?(?![\w.])")
 UPPER_BOUND = re.compile(r"(?<![\w.])(\w+\.)?_*[Cc](?![\w.])")
+INFINITY = re.compile(r"(?<![a-z])inf(inity|ty)?$", re.IGNORECASE)
 OLD = re.compile(r"_?(old|prev)_?", re.IGNORECASE)
 
 
@@ -60,6 +61,12 @@ class Operands:
         """H for L, and L for H."""
         pairs = (pair for L, H in self._ends for pair in ((L, H), (H, L)))
         return [other for end, other in pairs if end == name]
+
+    def is_clipped(self, target: str) -> bool:
+        """The function compares it with an L or an H."""
+        tests = (node for node in ast.walk(self._function) if isinstance(node, ast.Compare))
+        sides = ([*map(ast.unparse, (test.left, *test.comparators))] for test in tests)
+        return any(target in texts and any(map(self.other_ends, texts)) for texts in sides)
 
     def clips(self, value: ast.expr) -> Iterator[ast.expr]:
         """With L for 0, H for C, or both. A clip's own test changes with it."""
@@ -108,8 +115,9 @@ class Operands:
     def labels(self) -> list[str]:
         """The factors that are most often forgotten. Those of the statement's rows come first."""
         weights = self._in_any_role()
-        found = sorted(filter(self._is_label, weights), key=weights.__getitem__, reverse=True)
+        found = sorted(filter(self.is_label, weights), key=weights.__getitem__, reverse=True)
         arrays = [text.partition("[")[0] for text in found if "[" in text]
+        arrays = arrays or [text for text in found if last_word(text) in self._y_names]
         own = [f"{array}[{index}]" for array in arrays[:1] for index in self._rows]
         return [*dict.fromkeys(own + sorted(found, key=lambda text: text in arrays))]
 
@@ -120,9 +128,9 @@ class Operands:
         return sorted(named, key=lambda text: (text[-1] in "12ij", len(last_word(text))))[:2]
 
     def used_as(self, role: Role) -> list[str]:
-        """Those that have this role somewhere, and are never an index."""
+        """The finite ones that have this role somewhere, and are never an index."""
         weights = self._weights[role]
-        others = [text for text in weights if text not in self._weights[Role.INDEX]]
+        others = [t for t in weights if not (t in self._weights[Role.INDEX] or INFINITY.search(t))]
         return sorted(others, key=weights.__getitem__, reverse=True)
 
     def in_place_of(self, text: str, role: Role) -> list[str]:
@@ -144,20 +152,25 @@ class Operands:
         """What else a min or max might take: the other row's, a bound, or a row's own value."""
         texts = [*map(ast.unparse, given)]
         others = (other for text in texts for other in self.in_place_of(text, Role.ARGUMENT)[:2])
-        used = [*self._in_any_role()]
         elements = (text.partition("[")[0] for text in self.used_as(Role.TERM) if "[" in text)
         own = (f"{array}[{index}]" for array in dict.fromkeys(elements) for index in self._rows)
-        found = [*filter(UPPER_BOUND.fullmatch, used), "0", "1", *others, *islice(own, 4)]
+        found = [*self.upper_bounds, "0", "1", *others, *islice(own, 4)]
         return [text for text in dict.fromkeys(found) if text not in texts]
+
+    @cached_property
+    def upper_bounds(self) -> list[str]:
+        """The names for C."""
+        return [*filter(UPPER_BOUND.fullmatch, self._in_any_role())]
+
+    def is_label(self, text: str) -> bool:
+        """It is named as a label, or was seen to be one."""
+        return bool(LABEL.fullmatch(text)) or last_word(text.partition("[")[0]) in self._y_names
 
     @cached_property
     def _rows(self) -> list[str]:
         """The statement's own indices, or else the two that are most used near it."""
         weights = self._weights[Role.INDEX]
         return sorted(self._indices) or sorted(weights, key=weights.__getitem__, reverse=True)[:2]
-
-    def _is_label(self, text: str) -> bool:
-        return bool(LABEL.fullmatch(text)) or last_word(text.partition("[")[0]) in self._y_names
 
     @cached_property
     def _ends(self) -> list[tuple[str, ...]]:

@@ -15,7 +15,7 @@ from .crashes import crash_site
 from .endings import Endings
 from .errors import spoiled_cache
 from .missteps import Misstep
-from .origins import copies, is_b, wrong_C, wrong_gram
+from .origins import copies, is_b, tested_error, wrong_C, wrong_gram
 from .places import at, dust_store, source_of_b, working
 from .recorder import Event, Recorder, Value, same
 from .run import Run, Step
@@ -116,6 +116,19 @@ class Locator:
             return []
         indices = (index for v in self.run.visits(step.began, step.ended) for index in v.pair)
         return [value.event for index in indices for value in copies(index)]
+
+    @property
+    def right_errors(self) -> list[Event]:
+        """What gave the KKT tests their errors after the last step, if all are right, b and all."""
+        run = self.run
+        if not run.steps or self._reported_step:
+            return []
+        tests = (test for test in run.tests if test.time >= run.steps[-1].ended)
+        errors = [(run.row_of(test), error) for test in tests if (error := tested_error(test))]
+        for E in (run.last.E - offset for offset in run.last.E[run.last.free]):
+            if all(abs(e.content - E[row]) <= 2 * run.last.allowance_in_f for row, e in errors):
+                return [error.event for _, error in errors if error.is_computed]
+        return []
 
     @property
     def _reported_step(self) -> Step | None:

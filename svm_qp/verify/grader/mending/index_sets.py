@@ -1,0 +1,82 @@
+"""Edits to a mask that sorts the rows by their alphas and labels, such as I_up or the free rows."""
+
+import ast
+import re
+from collections.abc import Iterator
+from copy import copy, deepcopy
+from itertools import pairwise, product
+
+from ..tracing.names import ALPHA_NAME, last_word
+from .operands import UPPER_BOUND, ZERO, Operands, is_operand, parsed
+
+CLASS = re.compile(r"[+-]?[01](\.0)?")
+STRICTNESS: dict[type, type] = {ast.Lt: ast.LtE, ast.LtE: ast.Lt, ast.Gt: ast.GtE, ast.GtE: ast.Gt}
+SENSE: dict[type, type] = {ast.Lt: ast.Gt, ast.Gt: ast.Lt, ast.LtE: ast.GtE, ast.GtE: ast.LtE}
+SENSE |= {ast.Eq: ast.NotEq, ast.NotEq: ast.Eq}
+JOINS: dict[type, type] = {
+    ast.And: ast.Or,
+    ast.Or: ast.And,
+    ast.BitAnd: ast.BitOr,
+    ast.BitOr: ast.BitAnd,
+}
+
+
+def other_sets(mask: ast.expr, operands: Operands) -> Iterator[ast.expr]:
+    """Each with one change. There are none if it tests an error, which an edit might loosen."""
+    tests = [part for part in ast.walk(mask) if isinstance(part, ast.Compare)]
+    is_mask = tests or (isinstance(mask, ast.BinOp) and type(mask.op) in JOINS)
+    if not (is_mask and all(_sorts_rows(test, operands) for test in tests)):
+        return
+    changes: list[tuple[ast.expr, ast.expr]] = [
+        (test, new) for test in tests for new in _other_tests(test)
+    ]
+    if len(of_alpha := [test for test in tests if any(map(_is_alpha, _sides(test)))]) == 1:
+        changes += [(test, new) for test in of_alpha for new in _with_both_bounds(test, operands)]
+    for part in ast.walk(mask):
+        if isinstance(part, ast.BinOp | ast.BoolOp) and (op := JOINS.get(type(part.op))):
+            (new := copy(part)).op = op()
+            changes.append((part, new))
+    yield from (deepcopy(mask, {id(old): new}) for old, new in changes)
+
+
+def _sorts_rows(test: ast.Compare, operands: Operands) -> bool:
+    """It compares an alpha with anything, or a label with another or with a class."""
+    texts = map(ast.unparse, _sides(test))
+    is_of_labels = all(operands.is_label(text) or CLASS.fullmatch(text) for text in texts)
+    return is_of_labels or any(map(_is_alpha, _sides(test)))
+
+
+def _other_tests(test: ast.Compare) -> Iterator[ast.expr]:
+    for (k, op), others in product(enumerate(test.ops), (STRICTNESS, SENSE)):
+        if other := others.get(type(op)):
+            ops = [*test.ops[:k], other(), *test.ops[k + 1 :]]
+            if not _is_idle(new := ast.Compare(test.left, ops, test.comparators)):
+                yield new
+
+
+def _with_both_bounds(test: ast.Compare, operands: Operands) -> Iterator[ast.expr]:
+    """The free rows, of α > 0 or of α < C."""
+    if _is_alpha(test.left) and len(test.ops) == 1:
+        is_below = isinstance(test.ops[0], ast.Lt | ast.LtE)
+        for end in ["> 0"] if is_below else [f"< {C}" for C in operands.upper_bounds or ["1"]]:
+            yield ast.BinOp(test, ast.BitAnd(), parsed(f"{ast.unparse(test.left)} {end}"))
+
+
+def _is_idle(test: ast.Compare) -> bool:
+    """It holds for every alpha or for none, as α ≤ C and α < 0 do. That only evades a formula."""
+    for op, sides in zip(test.ops, pairwise(_sides(test)), strict=True):
+        low, high = sides if isinstance(op, ast.Lt | ast.GtE) else sides[::-1]
+        is_below_0 = _is_alpha(low) and ZERO.fullmatch(ast.unparse(high))
+        is_above_C = _is_alpha(high) and UPPER_BOUND.fullmatch(ast.unparse(low))
+        if (is_below_0 or is_above_C) and type(op) in STRICTNESS:
+            return True
+    return False
+
+
+def _is_alpha(node: ast.expr) -> bool:
+    word = last_word(ast.unparse(node).partition("[")[0])
+    return is_operand(node) and bool(ALPHA_NAME.search(word))
+
+
+def _sides(test: ast.Compare) -> list[ast.expr]:
+    return [test.left, *test.comparators]
