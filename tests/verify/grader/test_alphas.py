@@ -229,3 +229,18 @@ def test_alpha_is_found_in_a_record_that_is_made_in_one_call(
         text = text.replace("s.alpha", "s['alpha']").replace("s.E", "s['E']")
     found = {(each.line, each.quantity) for each in locations(text, in_b=False) if each}
     assert found == {(line_of(slip[0], IN_A_RECORD), quantity)}
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        "SimpleNamespace(alpha=s.alpha * y, E=abs(s.E))",
+        "make_dataclass('Lazy', [('E', float, property(lambda _: 1 / 0, lambda *_: None))])()",
+    ],
+)
+def test_a_log_with_the_same_fields_is_not_taken_for_the_state(locations, record):
+    slip = "K[i] - K", "K[i] + K"
+    logged = "    return True", f"    log = {record}\n    return True"
+    text = edited(slip, logged, text=f"{IN_A_RECORD}\nRecord = SimpleNamespace")
+    found = {(each.line, each.quantity) for each in locations(text, in_b=False) if each}
+    assert found == {(line_of(slip[0], IN_A_RECORD), "E")}

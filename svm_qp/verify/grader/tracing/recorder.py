@@ -134,6 +134,9 @@ class Recorder:
         self.fractional: set[str] = set()
         self.shifted: list[tuple[Value, Event]] = []
         self.statements = statements or cache(own_statements)
+        self._altered = cache(
+            lambda file: {name for s in self.statements(file).values() for name in s.altered}
+        )
         self._watched: dict[str, Any] = {}
         self._seen: dict[str, Any] = {}
         self._shared: dict[str, list[Value]] = {}  # attributes and globals
@@ -178,8 +181,7 @@ class Recorder:
                 if _is_shared(call, name) and self._watch(call, name, stored):
                     self._shared[name] = self._store(name, stored, caller)
             for name, argument in frame.f_locals.items():  # a record may be made in the call
-                for held in _fields(name, argument):
-                    self._watch(call, *held)
+                self._watch_fields(call, name, argument)
             self._note_changes(caller)
         self._calls.append(call)
         return self._trace
@@ -228,8 +230,8 @@ class Recorder:
             old, new = scope.get(name, ()), self._contents(stored)
             if not (statement.guarded and old and new and same(old[0].content, new[0])):
                 scope[name] = self._store(name, stored, event)
-            for held in ((name, stored), *_fields(name, stored)):
-                self._watch(event.call, *held)
+            self._watch(event.call, name, stored)
+            self._watch_fields(event.call, name, stored)
         self._note_changes(event)
 
     def _scope(self, call: Call, name: str) -> dict[str, list[Value]]:
@@ -254,6 +256,12 @@ class Recorder:
         if not (isinstance(stored, np.ndarray) and stored.dtype.kind in "iu"):
             self.fractional.add(key)
         return True
+
+    def _watch_fields(self, call: Call, name: str, record: Any) -> None:
+        """Those that hold the solver's state. A result or a log may use the same names."""
+        for each, stored in _fields(name, record):
+            if each not in self._watched and each in self._altered(call.code.co_filename):
+                self._watch(call, each, stored)
 
     def _note_changes(self, event: Event) -> None:
         for key, array in self._watched.items():
@@ -326,7 +334,11 @@ def _fields(name: str, stored: Any) -> list[tuple[str, Any]]:
         names = [*vars(stored)]
     else:
         names = getattr(stored, "_fields", []) if isinstance(stored, tuple) else []
-    return [(f".{each}", getattr(stored, each, None)) for each in names]
+    found = []
+    for each in names:
+        with suppress(Exception):  # it may be unset, or a property
+            found.append((f".{each}", getattr(stored, each)))
+    return found
 
 
 def _is_shared(call: Call, name: str) -> bool:
