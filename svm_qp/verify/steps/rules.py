@@ -57,12 +57,6 @@ def right_step(before: Iterate, alpha: Array, second: int | None = None) -> Pair
     return before.step(j, i) if second == i else before.step(i, j)
 
 
-def spans_classes(before: Iterate, alpha: Array) -> bool:
-    """A pair moved that has a row of each class, where ν needs both of one."""
-    rows = moved_rows(before, alpha)
-    return len(rows) == 2 and bool(np.ptp(before.problem.group_of[rows]))
-
-
 def wrong_start(start: Iterate) -> Breach | None:
     """A run starts from a feasible alpha."""
     problem, alpha = start.problem, start.alpha
@@ -85,7 +79,7 @@ def wrong_move(before: Iterate, after: Iterate) -> Breach | None:
     for group in problem.groups:
         if abs(drift := beta[group].sum()) > allowed:
             who = f"Only alpha[{rows[0]}] moved, so " if len(rows) == 1 else ""
-            if spans_classes(before, after.alpha):
+            if len(rows) == 2 and np.ptp(problem.group_of[rows]):
                 who = f"Rows {rows[0]} and {rows[1]} are of different classes, so "
             return Breach(Quantity.EQUALITY, f"{who}{_sum_name(before)} changed by {drift:.6g}.")
 

@@ -225,7 +225,6 @@ def solve(X, y, C, kernel):
     assert (location.line, location.quantity) == (line_of("E += ", text), "E")
 
 
-def test_a_nu_pair_of_two_classes_is_blamed_on_its_choice(tmp_path):
+def test_a_nu_pair_of_two_classes_is_named_as_that(tmp_path):
     grade = graded(tmp_path, edited((" * np.equal.outer(y, y)", ""), text=NU), "nu", "five-points")
     assert "are of different classes" in grade.steps.message
-    assert grade.location.line == line_of("j, i =", NU)

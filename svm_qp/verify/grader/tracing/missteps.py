@@ -7,7 +7,7 @@ import numpy as np
 
 from ...steps.check import StepReport, report
 from ...steps.pair import PairStep
-from ...steps.rules import Breach, Quantity, moved_rows, right_step, spans_classes
+from ...steps.rules import Breach, Quantity, moved_rows, right_step
 from ..location import Location
 from .errors import reads_other_errors, spoiled_cache, wrong_number
 from .origins import ancestry, chooser, copies, first_nan, is_b, is_from_clip
@@ -47,7 +47,7 @@ class Misstep:
 
     def locate(self) -> Location | None:
         """The earliest statement that accounts for it."""
-        if found := self._view() or self._misread() or self._mismatched():
+        if found := self._view() or self._misread():
             return found
         if len(self.stores) == 1 and self.quantity == Quantity.EQUALITY:
             return self._half_step()
@@ -76,15 +76,6 @@ class Misstep:
             text = "This makes NaN of finite numbers, as 0 / 0 or the mean of no rows does."
             return at(nan.event, "nan", text)
         return None
-
-    def _mismatched(self) -> Location | None:
-        """For ν, the choice of a partner from the other class."""
-        visits = self.run.visits(self.step.began, self.step.ended)
-        pairs = [visit.pair for visit in visits if {*visit.rows} == {*self.stores}]
-        if not (pairs and spans_classes(self.before, self.alpha)):
-            return None
-        partner = max((copies(index)[-1] for index in pairs[-1]), key=lambda v: v.time)
-        return at(partner.event, self.quantity, "This chooses a partner from the other class.")
 
     def _half_step(self) -> Location | None:
         """Only one alpha moved. The other was passed over, or was stored unchanged."""
