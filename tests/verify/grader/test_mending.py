@@ -25,7 +25,7 @@ from svm_qp.verify.grader.mending.search import (
     likeliest,
     steps_rightly,
 )
-from svm_qp.verify.grader.tracing.locate import Locator, wrong_lines
+from svm_qp.verify.grader.tracing.locate import Locator, rightly_tested, wrong_lines
 from svm_qp.verify.grader.tracing.recorder import CutOff
 from tests.verify.grader import faulty
 from tests.verify.grader.faulty import MAIN_LOOP, line_of
@@ -574,7 +574,9 @@ def test_a_wrong_index_set_is_mended(right, wrong, tmp_path):
     [
         ("s = y[i] == y[j]", True),
         ("s = y[i] > 0 and b.alpha[i] < C", True),
-        ("s = (old & new) | b", True),
+        ("s = old and b.alpha[i] == C", True),
+        ("s = (old & new) | b", False),
+        ("s = b.delta_alpha < C", False),
         ("s = y[i] * b < -0.001 and b.alpha[i] < C", False),
         ("s = y.yE < -C", False),
         ("s = abs(b.alpha - old) < C", False),
@@ -629,10 +631,9 @@ def test_an_error_is_kept_from_edits_only_if_its_b_is_right_too(end, is_right, t
     experiment = experiment_on(faulty.loaded(text, tmp_path)["SVM"])
     problem = sq.SoftMargin([[3, 3], [2, 1], [3, 2]], [1, -1, -1], C=10)
     with experiment.confined():
-        recorder = experiment.recorded(problem).recorder
-    locator = Locator(problem, recorder, Symptom(Fault.STOPPED_EARLY, ""), None, None, 1e-3)
-    assert recorder.is_whole and locator.run.steps
-    lines = {event.statement.line for event in locator.right_errors}
+        run = experiment.recorded(problem)
+    assert run.recorder.is_whole and run.steps
+    lines = {event.statement.line for event in rightly_tested(run)}
     assert lines == ({line_of(error, text)} if is_right else set())
 
 
@@ -650,3 +651,23 @@ def test_a_wider_index_set_does_not_stand_in_for_a_fallback(located):
     every = "return any([self.step(i, j) for j in range(len(self.y)) if j != i])"
     grade = located(faulty.edited((every, partners), text=faulty.SIMPLIFIED), "random-1")
     assert grade.location.quantity == "partner" and not grade.location.edit
+
+
+def test_a_loose_tolerance_is_not_mended_by_spoiling_b_or_y_times_e(located):
+    sweeps = """for _ in range(60):
+            if not any([self.examine(i) for i in range(len(y))]):
+                break"""
+    text = faulty.edited(
+        ("r < -1e-4", "r < -0.3"),
+        ("r > 1e-4", "r > 0.3"),
+        (MAIN_LOOP, sweeps),
+        text=BY_RESIDUAL,
+    )
+    location = located(text, "random-2").location
+    assert (location.line, location.edit) == (line_of("if (r <", text), None)
+
+
+def test_a_b_that_is_made_anew_after_the_loop_is_not_left_unread(tmp_path):
+    text = "def f(E, b1):\n    b = 0\n    for e in E:\n        b = b1 = b + e\n"
+    tried = tried_at(6, f"{text}    b = sum(E) * b1\n    return b", tmp_path)
+    assert "return -b" in tried and not {"return b1", "return b - (b - b1)"} & tried

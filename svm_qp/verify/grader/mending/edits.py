@@ -146,7 +146,8 @@ def omission(node: Any, parent: Any, operands: Operands) -> Edits:
             yield 2 + rank, _with(node, args=[*node.args, parsed(text)])
     if role_of(node, parent) in (Role.VALUE, Role.ARGUMENT):
         terms = [(2 + rank, text) for rank, text in enumerate(operands.thresholds, 1)]
-        terms += [(4, f"{new} - {old}") for new, old in combinations(operands.thresholds, 2)]
+        if ast.unparse(node) not in operands.thresholds:  # b - (b - b1) only goes round b
+            terms += [(4, f"{new} - {old}") for new, old in combinations(operands.thresholds, 2)]
         terms += [(4 * rank, text) for rank, text in enumerate(operands.labels[:2], 1)]
         terms += [(4 * rank, text) for rank, text in enumerate(operands.used_as(Role.TERM), 1)]
         for (cost, text), op in product(terms, (ast.Add, ast.Sub)):

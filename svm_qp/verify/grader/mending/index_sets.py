@@ -9,6 +9,7 @@ from itertools import pairwise, product
 from ..tracing.names import ALPHA_NAME, last_word
 from .operands import UPPER_BOUND, ZERO, Operands, is_operand, parsed
 
+CHANGE = re.compile(r"diff|delta|step|change", re.IGNORECASE)
 CLASS = re.compile(r"[+-]?[01](\.0)?")
 STRICTNESS: dict[type, type] = {ast.Lt: ast.LtE, ast.LtE: ast.Lt, ast.Gt: ast.GtE, ast.GtE: ast.Gt}
 SENSE: dict[type, type] = {ast.Lt: ast.Gt, ast.Gt: ast.Lt, ast.LtE: ast.GtE, ast.GtE: ast.LtE}
@@ -22,10 +23,9 @@ JOINS: dict[type, type] = {
 
 
 def other_sets(mask: ast.expr, operands: Operands) -> Iterator[ast.expr]:
-    """Each with one change. There are none if it tests an error, which an edit might loosen."""
+    """Each with one change. There are none if it compares anything else, such as an error."""
     tests = [part for part in ast.walk(mask) if isinstance(part, ast.Compare)]
-    is_mask = tests or (isinstance(mask, ast.BinOp) and type(mask.op) in JOINS)
-    if not (is_mask and all(_sorts_rows(test, operands) for test in tests)):
+    if not (all(_sorts_rows(test, operands) for test in tests)):
         return
     changes: list[tuple[ast.expr, ast.expr]] = [
         (test, new) for test in tests for new in _other_tests(test)
@@ -33,8 +33,8 @@ def other_sets(mask: ast.expr, operands: Operands) -> Iterator[ast.expr]:
     if len(of_alpha := [test for test in tests if any(map(_is_alpha, _sides(test)))]) == 1:
         changes += [(test, new) for test in of_alpha for new in _with_both_bounds(test, operands)]
     for part in ast.walk(mask):
-        if isinstance(part, ast.BinOp | ast.BoolOp) and (op := JOINS.get(type(part.op))):
-            (new := copy(part)).op = op()
+        if isinstance(part, ast.BinOp | ast.BoolOp) and _is_written_out(part):
+            (new := copy(part)).op = JOINS[type(part.op)]()
             changes.append((part, new))
     yield from (deepcopy(mask, {id(old): new}) for old, new in changes)
 
@@ -73,9 +73,17 @@ def _is_idle(test: ast.Compare) -> bool:
     return False
 
 
+def _is_written_out(mask: ast.AST) -> bool:
+    """It is comparisons, joined. A variable in their place might hold a test of an error."""
+    if isinstance(mask, ast.BinOp | ast.BoolOp) and type(mask.op) in JOINS:
+        parts = (part for part in ast.iter_child_nodes(mask) if part is not mask.op)
+        return all(map(_is_written_out, parts))
+    return isinstance(mask, ast.Compare)
+
+
 def _is_alpha(node: ast.expr) -> bool:
     word = last_word(ast.unparse(node).partition("[")[0])
-    return is_operand(node) and bool(ALPHA_NAME.search(word))
+    return is_operand(node) and bool(ALPHA_NAME.search(word)) and not CHANGE.search(word)
 
 
 def _sides(test: ast.Compare) -> list[ast.expr]:

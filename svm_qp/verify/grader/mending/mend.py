@@ -7,7 +7,7 @@ from itertools import product
 from ..location import Location
 from ..suite import small_problems
 from ..tracing.alphas import label_names
-from ..tracing.locate import Locator
+from ..tracing.locate import Locator, rightly_tested
 from ..tracing.names import LABEL, is_error, last_word
 from ..tracing.places import place
 from ..tracing.recorder import Event
@@ -42,7 +42,7 @@ class Lead:
         # Any pair is right, so another choice of pair only goes round a wrong step.
         self._kinds |= {_line(event): [] for event in locator.pair_choices}
         # And to spoil a right error only loosens the KKT test.
-        self._kinds |= {_line(event): [] for event in locator.right_errors}
+        self._kinds |= {_line(event): [] for event in rightly_tested(locator.run) if is_ending}
         # In the order that they store, so a function's lines come before its call.
         stored = (_line(value.event) for value in locator.recorder.values)
         self._lines = {line: remoteness[line] for line in (*stored, *ran) if line in ran}

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from enum import Enum, auto
 from functools import cache, cached_property
-from itertools import islice, product
+from itertools import islice, product, takewhile
 from types import CodeType
 from typing import Any
 
@@ -96,9 +96,13 @@ class Operands:
                 yield parsed(value)
 
     def needed_in(self, statement: ast.AST) -> set[str]:
-        """The variables that were made for this statement alone."""
-        code, everywhere = self._code, reads_in(self._function)
-        only = {name for name, count in reads_in(statement).items() if count == everywhere[name]}
+        """The variables that were made for this statement alone, or made anew after the loops."""
+        code, own, everywhere = self._code, reads_in(statement), reads_in(self._function)
+        only = {name for name, count in own.items() if count == everywhere[name]}
+        if statement in ast.walk(tail := _after_loops(self._function)):
+            names = (node for node in ast.walk(tail) if isinstance(node, ast.Name))
+            made = {name.id for name in names if isinstance(name.ctx, ast.Store)}
+            only |= {name for name in made & {*own} if own[name] == reads_in(tail)[name]}
         return only.intersection(code.co_varnames[code.co_argcount :])
 
     def twins_of(self, statement: ast.AST) -> set[str]:
@@ -256,6 +260,11 @@ def parsed(text: str) -> ast.expr:
 
 def _in_any_row(text: str) -> str:
     return last_word(text).translate(ONE_ROW)
+
+
+def _after_loops(function: Any) -> ast.Module:
+    tail = takewhile(lambda node: not isinstance(node, ast.For | ast.While), function.body[::-1])
+    return ast.Module([*tail], [])
 
 
 def _callees(value: ast.expr) -> str:

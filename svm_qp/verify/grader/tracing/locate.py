@@ -25,6 +25,7 @@ from .thresholds import (
     skipped_b,
     unrecorded_b,
     wrong_candidates,
+    wrong_choices,
     wrong_threshold,
     wrong_total,
 )
@@ -44,9 +45,32 @@ def wrong_lines(run: Run) -> set[int]:
                 lines.add(named[1].event.statement.line)
             elif error := numbers.error_with_minus_b():
                 lines.add(error.event.statement.line)
-        if found := wrong_threshold(run, run.recorder.between(step.began, step.ended)):
+        stored = run.recorder.between(step.began, step.ended)
+        if found := wrong_threshold(run, stored):
             lines.add(found.line)
+        lines.update(b.event.statement.line for b in wrong_choices(step, stored))
     return lines
+
+
+def rightly_tested(run: Run) -> list[Event]:
+    """What gave the KKT tests after the last step their E, if all are right, and a right y E."""
+    tests = (test for test in run.tests if run.steps and test.time >= run.steps[-1].ended)
+    if not (read := [(test, run.row_of(test), e) for test in tests if (e := tested_error(test))]):
+        return []
+    last, y = run.last, run.problem.y
+    misses = np.array([error.content - last.E[row] for _, row, error in read])  # each is b
+    if not any(np.abs(misses + E).max() <= 2 * last.allowance_in_f for E in last.E[last.free]):
+        return []
+    residuals = [
+        (value, y[row] * error.content)
+        for test, row, error in read
+        for value in test.sources
+        if value.is_number and error in value.event.sources
+    ]
+    right = [error for _, _, error in read if error.is_computed]
+    if all(same(value.content, residual) for value, residual in residuals):
+        right += [value for value, _ in residuals]
+    return [value.event for value in right]
 
 
 class Locator:
@@ -116,19 +140,6 @@ class Locator:
             return []
         indices = (index for v in self.run.visits(step.began, step.ended) for index in v.pair)
         return [value.event for index in indices for value in copies(index)]
-
-    @property
-    def right_errors(self) -> list[Event]:
-        """What gave the KKT tests their errors after the last step, if all are right, b and all."""
-        run = self.run
-        if not run.steps or self._reported_step:
-            return []
-        tests = (test for test in run.tests if test.time >= run.steps[-1].ended)
-        errors = [(run.row_of(test), error) for test in tests if (error := tested_error(test))]
-        for E in (run.last.E - offset for offset in run.last.E[run.last.free]):
-            if all(abs(e.content - E[row]) <= 2 * run.last.allowance_in_f for row, e in errors):
-                return [error.event for _, error in errors if error.is_computed]
-        return []
 
     @property
     def _reported_step(self) -> Step | None:

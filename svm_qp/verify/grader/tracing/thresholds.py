@@ -1,6 +1,6 @@
 """Check the candidates for b, such as a step's b₁ and b₂. Each puts one row on its margin."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import product
 from types import CodeType
 
@@ -43,6 +43,18 @@ def wrong_threshold(run: Run, values: Iterable[Value]) -> Location | None:
             alphas = (old for old in views if old.content in step.before.alpha)
             return next((view_of_alpha(old, "threshold") for old in alphas), found)
     return None
+
+
+def wrong_choices(step: Step, values: list[Value]) -> Iterator[Value]:
+    """Each b among these that is made of a step's b₁ and b₂, and is neither, nor their mean."""
+    for b in filter(is_b, values):
+        if (
+            len(given := [v.content for v in {*b.event.sources} if _is_formula(v) and v in values])
+            == 2
+        ):
+            misses = np.abs(np.subtract([*given, np.mean(given)], b.content))
+            if misses.min() > step.after.allowance_in_f:
+                yield b
 
 
 def wrong_candidates(run: Run, b: Value) -> Location | None:
