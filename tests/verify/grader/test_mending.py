@@ -671,3 +671,12 @@ def test_a_b_that_is_made_anew_after_the_loop_is_not_left_unread(tmp_path):
     text = "def f(E, b1):\n    b = 0\n    for e in E:\n        b = b1 = b + e\n"
     tried = tried_at(6, f"{text}    b = sum(E) * b1\n    return b", tmp_path)
     assert "return -b" in tried and not {"return b1", "return b - (b - b1)"} & tried
+
+
+def test_each_rows_error_is_followed_back_once_however_long_the_run_idles(tmp_path):
+    idle = "for i in 20 * [*range(len(y))]:\n            self.examine(i)"
+    text = faulty.edited((MAIN_LOOP, idle), text=faulty.SIMPLIFIED)
+    experiment = experiment_on(faulty.loaded(text, tmp_path)["SVM"])
+    with experiment.confined():
+        run = experiment.recorded(sq.SoftMargin([[1, 1], [3, 2]], [-1, 1], C=10))
+    assert len(run.tests) == 40 and len(rightly_tested(run)) == 2

@@ -53,9 +53,9 @@ def wrong_lines(run: Run) -> set[int]:
 
 
 def rightly_tested(run: Run) -> list[Event]:
-    """What gave the KKT tests after the last step their E, if all are right, and a right y E."""
-    tests = (test for test in run.tests if run.steps and test.time >= run.steps[-1].ended)
-    if not (read := [(test, run.row_of(test), e) for test in tests if (e := tested_error(test))]):
+    """What gave each row's last KKT test its E, if all are right, and a right y E."""
+    tests = {run.row_of(t): t for t in run.tests if run.steps and t.time >= run.steps[-1].ended}
+    if not (read := [(test, row, e) for row, test in tests.items() if (e := tested_error(test))]):
         return []
     last, y = run.last, run.problem.y
     misses = np.array([error.content - last.E[row] for _, row, error in read])  # each is b
