@@ -25,7 +25,7 @@ JOINS: dict[type, type] = {
 def other_sets(mask: ast.expr, operands: Operands) -> Iterator[ast.expr]:
     """Each with one change. There are none if it compares anything else, such as an error."""
     tests = [part for part in ast.walk(mask) if isinstance(part, ast.Compare)]
-    if not (all(_sorts_rows(test, operands) for test in tests)):
+    if not all(_sorts_rows(test, operands) for test in tests):
         return
     changes: list[tuple[ast.expr, ast.expr]] = [
         (test, new) for test in tests for new in _other_tests(test)

@@ -48,10 +48,8 @@ def wrong_threshold(run: Run, values: Iterable[Value]) -> Location | None:
 def wrong_choices(step: Step, values: list[Value]) -> Iterator[Value]:
     """Each b among these that is made of a step's b₁ and b₂, and is neither, nor their mean."""
     for b in filter(is_b, values):
-        if (
-            len(given := [v.content for v in {*b.event.sources} if _is_formula(v) and v in values])
-            == 2
-        ):
+        given = [v.content for v in {*b.event.sources} if _is_formula(v) and v in values]
+        if len(given) == 2:
             misses = np.abs(np.subtract([*given, np.mean(given)], b.content))
             if misses.min() > step.after.allowance_in_f:
                 yield b
