@@ -81,6 +81,10 @@ class Iterate:
         room = np.minimum(self.alpha, self.problem.upper - self.alpha)
         return room > self.allowance_in_alpha(self.problem.rows)
 
+    def can_pair(self, i: int, j: int) -> bool:
+        """A step on these rows can keep the equalities. For ν, they must be of one class."""
+        return bool(self.problem.group_of[i] == self.problem.group_of[j])
+
     def step(self, i: int, j: int, difference: float | None = None) -> PairStep:
         """The right step on a pair, or the one that this value of Eᵢ − Eⱼ would give."""
         y, upper, old_i, old_j = self.problem.y, self.problem.upper, self.alpha[i], self.alpha[j]

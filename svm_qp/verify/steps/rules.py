@@ -51,7 +51,7 @@ def moved_rows(before: Iterate, alpha: Array) -> Indices:
 def right_step(before: Iterate, alpha: Array, second: int | None = None) -> PairStep | None:
     """The right step on the pair that moved, if it was a pair that can. ``second`` is its j."""
     rows = moved_rows(before, alpha)
-    if len(rows) != 2 or np.ptp(before.problem.group_of[rows]):
+    if len(rows) != 2 or not before.can_pair(*rows):
         return None
     i, j = rows.tolist()
     return before.step(j, i) if second == i else before.step(i, j)
@@ -79,7 +79,7 @@ def wrong_move(before: Iterate, after: Iterate) -> Breach | None:
     for group in problem.groups:
         if abs(drift := beta[group].sum()) > allowed:
             who = f"Only alpha[{rows[0]}] moved, so " if len(rows) == 1 else ""
-            if len(rows) == 2 and np.ptp(problem.group_of[rows]):
+            if len(rows) == 2 and not before.can_pair(*rows):
                 who = f"Rows {rows[0]} and {rows[1]} are of different classes, so "
             return Breach(Quantity.EQUALITY, f"{who}{_sum_name(before)} changed by {drift:.6g}.")
 

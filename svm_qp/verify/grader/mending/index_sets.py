@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from copy import copy, deepcopy
 from itertools import pairwise, product
 
-from ..tracing.names import ALPHA_NAME, last_word
-from .operands import UPPER_BOUND, ZERO, Operands, is_operand, parsed
+from ..tracing.names import ALPHA_NAME, CHANGE, last_word
+from .operands import UPPER_BOUND, ZERO, Operands, is_operand, parsed, sides_of
 
-CHANGE = re.compile(r"diff|delta|step|change", re.IGNORECASE)
 CLASS = re.compile(r"[+-]?[01](\.0)?")
 STRICTNESS: dict[type, type] = {ast.Lt: ast.LtE, ast.LtE: ast.Lt, ast.Gt: ast.GtE, ast.GtE: ast.Gt}
 SENSE: dict[type, type] = {ast.Lt: ast.Gt, ast.Gt: ast.Lt, ast.LtE: ast.GtE, ast.GtE: ast.LtE}
@@ -30,7 +29,7 @@ def other_sets(mask: ast.expr, operands: Operands) -> Iterator[ast.expr]:
     changes: list[tuple[ast.expr, ast.expr]] = [
         (test, new) for test in tests for new in _other_tests(test)
     ]
-    if len(of_alpha := [test for test in tests if any(map(_is_alpha, _sides(test)))]) == 1:
+    if len(of_alpha := [test for test in tests if any(map(_is_alpha, sides_of(test)))]) == 1:
         changes += [(test, new) for test in of_alpha for new in _with_both_bounds(test, operands)]
     for part in ast.walk(mask):
         if isinstance(part, ast.BinOp | ast.BoolOp) and _is_written_out(part):
@@ -41,9 +40,9 @@ def other_sets(mask: ast.expr, operands: Operands) -> Iterator[ast.expr]:
 
 def _sorts_rows(test: ast.Compare, operands: Operands) -> bool:
     """It compares an alpha with anything, or a label with another or with a class."""
-    texts = map(ast.unparse, _sides(test))
+    texts = map(ast.unparse, sides_of(test))
     is_of_labels = all(operands.is_label(text) or CLASS.fullmatch(text) for text in texts)
-    return is_of_labels or any(map(_is_alpha, _sides(test)))
+    return is_of_labels or any(map(_is_alpha, sides_of(test)))
 
 
 def _other_tests(test: ast.Compare) -> Iterator[ast.expr]:
@@ -64,7 +63,7 @@ def _with_both_bounds(test: ast.Compare, operands: Operands) -> Iterator[ast.exp
 
 def _is_idle(test: ast.Compare) -> bool:
     """It holds for every alpha or for none, as α ≤ C and α < 0 do. That only evades a formula."""
-    for op, sides in zip(test.ops, pairwise(_sides(test)), strict=True):
+    for op, sides in zip(test.ops, pairwise(sides_of(test)), strict=True):
         low, high = sides if isinstance(op, ast.Lt | ast.GtE) else sides[::-1]
         is_below_0 = _is_alpha(low) and ZERO.fullmatch(ast.unparse(high))
         is_above_C = _is_alpha(high) and UPPER_BOUND.fullmatch(ast.unparse(low))
@@ -84,7 +83,3 @@ def _is_written_out(mask: ast.AST) -> bool:
 def _is_alpha(node: ast.expr) -> bool:
     word = last_word(ast.unparse(node).partition("[")[0])
     return is_operand(node) and bool(ALPHA_NAME.search(word)) and not CHANGE.search(word)
-
-
-def _sides(test: ast.Compare) -> list[ast.expr]:
-    return [test.left, *test.comparators]

@@ -28,21 +28,8 @@ class Lead:
         self._example, self._suspect, self._tol, self._seed = locator.problem, suspect, tol, seed
         events = locator.events_until_wrong
         remoteness = _remoteness(events, suspect)
-        is_ending = suspect and locator.steps and locator.run.steps
         ran = {_line(event): event.statement for event in events}
-        prolonging = {*ran} if is_ending else _in_stopping_test(ran)
-        self._kinds = {
-            line: _for_an_ending(each) if line in prolonging else [*KINDS]
-            for line, each in ran.items()
-        }
-        tests = locator.run.tests if suspect and suspect.quantity == "test" else []
-        for line in {_line(value.event) for test in tests for value in test.sources} & prolonging:
-            if any(map(is_error, ran[line].reads)):  # the test's y E may lack its y
-                self._kinds[line].append(label)
-        # Any pair is right, so another choice of pair only goes round a wrong step.
-        self._kinds |= {_line(event): [] for event in locator.pair_choices}
-        # And to spoil a right error only loosens the KKT test.
-        self._kinds |= {_line(event): [] for event in rightly_tested(locator.run) if is_ending}
+        self._kinds = _kinds(ran, locator, suspect)
         # In the order that they store, so a function's lines come before its call.
         stored = (_line(value.event) for value in locator.recorder.values)
         self._lines = {line: remoteness[line] for line in (*stored, *ran) if line in ran}
@@ -66,6 +53,23 @@ class Lead:
                 fails_often = search.draw(problems)
             mends = search.mends(kinds) if fails_often else []
         return _location(mends, search, self._suspect) if mends else None
+
+
+def _kinds(
+    ran: dict[Line, Statement], locator: Locator, suspect: Location | None
+) -> dict[Line, list[Kind]]:
+    """The edits that each line may get. The others could only go round the fault."""
+    run = locator.run
+    is_ending = suspect and locator.steps and run.steps
+    prolonging = {*ran} if is_ending else _in_stopping_test(ran)
+    kinds = {line: _for_an_ending(s) if line in prolonging else [*KINDS] for line, s in ran.items()}
+    tests = run.tests if suspect and suspect.quantity == "test" else []
+    for line in {_line(value.event) for test in tests for value in test.sources} & prolonging:
+        if any(map(is_error, ran[line].reads)):  # the test's y E may lack its y
+            kinds[line].append(label)
+    # Any pair is right, and to spoil a right error only loosens the KKT test.
+    right = rightly_tested(run) if is_ending else locator.pair_choices
+    return kinds | {_line(event): [] for event in right}
 
 
 def _for_an_ending(statement: Statement) -> list[Kind]:

@@ -65,7 +65,7 @@ class Operands:
     def is_clipped(self, target: str) -> bool:
         """The function compares it with an L or an H."""
         tests = (node for node in ast.walk(self._function) if isinstance(node, ast.Compare))
-        sides = ([*map(ast.unparse, (test.left, *test.comparators))] for test in tests)
+        sides = ([*map(ast.unparse, sides_of(test))] for test in tests)
         return any(target in texts and any(map(self.other_ends, texts)) for texts in sides)
 
     def clips(self, value: ast.expr) -> Iterator[ast.expr]:
@@ -102,7 +102,7 @@ class Operands:
         if statement in ast.walk(tail := _after_loops(self._function)):
             names = (node for node in ast.walk(tail) if isinstance(node, ast.Name))
             made = {name.id for name in names if isinstance(name.ctx, ast.Store)}
-            only |= {name for name in made & {*own} if own[name] == reads_in(tail)[name]}
+            only |= made & {name for name, count in reads_in(tail).items() if count == own[name]}
         return only.intersection(code.co_varnames[code.co_argcount :])
 
     def twins_of(self, statement: ast.AST) -> set[str]:
@@ -219,6 +219,11 @@ def reads_in(tree: ast.AST) -> Counter[str]:
     """How often the code reads each variable."""
     names = (node for node in ast.walk(tree) if isinstance(node, ast.Name))
     return Counter(name.id for name in names if isinstance(name.ctx, ast.Load))
+
+
+def sides_of(test: ast.Compare) -> list[ast.expr]:
+    """What it compares."""
+    return [test.left, *test.comparators]
 
 
 def is_operand(node: Any) -> bool:

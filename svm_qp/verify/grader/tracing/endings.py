@@ -35,10 +35,10 @@ class Endings:
         """Why the run ended while rows i and j could move."""
         if not (worst := self._can_move(i, j)):
             return None
-        users = [self.run.loop[-1], *self._idle_tests, *self._lookups(i, j)]
+        users = [self.run.loop[-1], *self.run.idle_tests, *self._lookups(i, j)]
         if found := self._missed(i, j, users):
             return found
-        visits = [*self.run.visits(self._idle_since, self.run.end)]
+        visits = [*self.run.visits(self.run.idle_since, self.run.end)]
         for visit in reversed(visits):
             if (right := self._can_move(*visit.rows)) and (found := self._given_up(visit, right)):
                 return found
@@ -69,7 +69,7 @@ class Endings:
     def stall(self) -> Location | None:
         """The wrong value that holds up a run, where the recording was cut off."""
         run, n = self.run, self.problem.n
-        for visit in islice(run.visits(self._idle_since, run.end), n**2):
+        for visit in islice(run.visits(run.idle_since, run.end), n**2):
             right = self._can_move(*visit.rows)
             if right and (found := self._wrong_number(visit, self._working(visit, right))):
                 return found
@@ -139,7 +139,7 @@ class Endings:
 
     def _left_untried(self, i: int, j: int) -> Location | None:
         """The end of a function that found one of the rows in violation, and took no step."""
-        for test in reversed(self._idle_tests):
+        for test in reversed(self.run.idle_tests):
             row, event = self.run.row_of(test), test.after
             is_for_one_row = test.statement.guarded and not test.statement.loops
             if row in (i, j) and is_for_one_row and event and not event.statement.jumps:
@@ -155,7 +155,7 @@ class Endings:
         store = run.steps[-1].stores[0].event
         jumps = [
             event
-            for event in self.recorder.events[self._idle_since : run.end]
+            for event in self.recorder.events[run.idle_since : run.end]
             if event.call.code is store.call.code and event.statement.jumps
         ]
         statements = {event.statement for event in jumps}
@@ -175,15 +175,13 @@ class Endings:
         stored = run.steps[-1].stores[0].time if run.steps else 0
         if not (took := [e for e in run.tests if e.time < stored]):
             return []
-        idle = [e for e in self._idle_tests if e.statement is took[-1].statement]
-        last = {run.row_of(e): e for e in idle}
+        last = run.last_tests(took[-1].statement)
         passed = all(row in last and outcome(last[row]) != outcome(took[-1]) for row in (i, j))
         return [last[i], last[j]] if passed else []
 
     def _wrong_error(self, i: int, j: int, right: PairStep) -> Value | None:
         """The error that a KKT test last read for row i or j, if the two are wrongly apart."""
-        run = self.run
-        last = {run.row_of(test): test for test in self._idle_tests}
+        run, last = self.run, self.run.last_tests()
         errors = [*filter(None, (tested_error(last[row]) for row in (i, j) if row in last))]
         if len(errors) < 2 or not errors[0].event.statement.computes:
             return None
@@ -229,24 +227,14 @@ class Endings:
         """The right step on a pair that violates the conditions and has room, else None."""
         last, right = self.run.last, self.run.last.step(i, j)
         limit = last.allowance_in_f / self.tol * self.limit / (2 if self.problem.has_rho else 1)
-        in_one_group = self.problem.group_of[i] == self.problem.group_of[j]
-        has_room = abs(right.move) > dust_size(self.run, j)
-        return right if in_one_group and has_room and abs(right.slope) > limit / LEEWAY else None
-
-    @property
-    def _idle_since(self) -> int:
-        return self.run.steps[-1].ended if self.run.steps else self.run.loop[0].time
-
-    @property
-    def _idle_tests(self) -> list[Event]:
-        """The KKT tests since the last step."""
-        return [test for test in self.run.tests if test.time >= self._idle_since]
+        has_room = last.can_pair(i, j) and abs(right.move) > dust_size(self.run, j)
+        return right if has_room and abs(right.slope) > limit / LEEWAY else None
 
     def _lookups(self, i: int, j: int) -> list[Event]:
         """Each unconditional read of row i's or j's error from a cache, since the last step."""
         return [
             event
-            for event in self.recorder.events[self._idle_since : self.run.end]
+            for event in self.recorder.events[self.run.idle_since : self.run.end]
             if (statement := event.statement).plain or statement.computes
             if not (statement.comparisons or statement.branch or statement.indices)
             if any(is_error(name) and "[" in name for name in statement.reads)

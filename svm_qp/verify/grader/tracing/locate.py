@@ -54,7 +54,7 @@ def wrong_lines(run: Run) -> set[int]:
 
 def rightly_tested(run: Run) -> list[Event]:
     """What gave each row's last KKT test its E, if all are right, and a right y E."""
-    tests = {run.row_of(t): t for t in run.tests if run.steps and t.time >= run.steps[-1].ended}
+    tests = run.last_tests()
     if not (read := [(test, row, e) for row, test in tests.items() if (e := tested_error(test))]):
         return []
     last, y = run.last, run.problem.y

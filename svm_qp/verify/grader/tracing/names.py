@@ -9,7 +9,8 @@ ALPHA_NAME = re.compile(
 GRAM = re.compile(r"_*(k|gram|kern[a-z]*)(_?(mat[a-z]*|cache|values))?_*", re.IGNORECASE)
 KERNEL_VALUE = re.compile(r"k_?(?P<first>[ij12])(?P<second>[ij12])", re.IGNORECASE)
 DOT = re.compile(r"^_*(dot|inner)(_?prod\w*)?$", re.IGNORECASE)
-NEW_ALPHA = re.compile(r"(?!.*(diff|delta|sum|step|change))\.?(a_?[ij12]|alph|new)", re.IGNORECASE)
+CHANGE = re.compile(r"diff|delta|step|change", re.IGNORECASE)
+NEW_ALPHA = re.compile(rf"(?!.*({CHANGE.pattern}|sum))\.?(a_?[ij12]|alph|new)", re.IGNORECASE)
 THRESHOLD = re.compile(
     r"_*((new|old)_?)?(b|bias|intercept|thresh(old)?|(theta|beta|w)_?0(_hat)?)"
     r"(_?([12ijmn]|i[12]|one|two|new|old))*_*",

@@ -259,9 +259,11 @@ class Recorder:
 
     def _watch_fields(self, call: Call, name: str, record: Any) -> None:
         """Those that hold the solver's state. A result or a log may use the same names."""
-        for each, stored in _fields(name, record):
+        for each, key in _fields(name, record).items():
             if each not in self._watched and each in self._altered(call.code.co_filename):
-                self._watch(call, each, stored)
+                with suppress(Exception):  # it may be unset, or a property
+                    stored = record[key] if isinstance(record, dict) else getattr(record, key)
+                    self._watch(call, each, stored)
 
     def _note_changes(self, event: Event) -> None:
         for key, array in self._watched.items():
@@ -324,21 +326,17 @@ def _is_record(stored: Any) -> bool:
     return len({isinstance(item, np.ndarray) and item.size > 1 for item in items}) == 2
 
 
-def _fields(name: str, stored: Any) -> list[tuple[str, Any]]:
-    """What a record holds, by name. No statement of the solver's is seen to put it there."""
+def _fields(name: str, stored: Any) -> dict[str, str]:
+    """A record's keys, by the names that statements give them. None is seen to be stored."""
     if isinstance(stored, dict) and isinstance(next(iter(stored), None), str):
-        return [(f"{name}[{key!r}]", held) for key, held in islice(stored.items(), MOST_FIELDS)]
+        return {f"{name}[{key!r}]": key for key in islice(stored, MOST_FIELDS)}
     if is_dataclass(type(stored)):
         names = [each.name for each in fields(stored)]
     elif isinstance(stored, SimpleNamespace):
         names = [*vars(stored)]
     else:
         names = getattr(stored, "_fields", []) if isinstance(stored, tuple) else []
-    found = []
-    for each in names:
-        with suppress(Exception):  # it may be unset, or a property
-            found.append((f".{each}", getattr(stored, each)))
-    return found
+    return {f".{each}": each for each in names}
 
 
 def _is_shared(call: Call, name: str) -> bool:

@@ -19,6 +19,7 @@ from ...steps.rules import Breach, wrong_start
 from .alphas import ScaledNu, agree, find_alpha, is_reordered
 from .names import last_word
 from .recorder import Call, Event, Recorder, Value, same, value_at
+from .source import Statement
 
 KKT_COMPARISONS = 3
 """A statement that makes this many comparisons on one row's alpha is taken for the KKT test."""
@@ -136,6 +137,21 @@ class Run:
     def end(self) -> int:
         """The time at which it ended."""
         return (self.loop[-1].after or self.recorder.events[-1]).time + (not self.loop[-1].after)
+
+    @property
+    def idle_since(self) -> int:
+        """The time of its last step's end, or with no step of its start."""
+        return self.steps[-1].ended if self.steps else self.loop[0].time
+
+    @cached_property
+    def idle_tests(self) -> list[Event]:
+        """The KKT tests since then."""
+        return [test for test in self.tests if test.time >= self.idle_since]
+
+    def last_tests(self, statement: Statement | None = None) -> dict[int, Event]:
+        """The last of those for each row, by any statement or by this one."""
+        tests = (test for test in self.idle_tests if statement in (None, test.statement))
+        return {row: test for test in tests if (row := self.row_of(test)) is not None}
 
     def is_optimal(self, iterate: Iterate, limit: float) -> bool:
         """No pair violates the conditions by more than this."""
