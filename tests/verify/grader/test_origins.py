@@ -451,3 +451,45 @@ def test_of_two_errors_the_one_without_b_is_named(name, locations):
     text = edited(("self.alpha =", f"self.b = self.{name}\n        self.alpha ="), text=text)
     found = locations(text, "SVM", in_b=False, problems=RANDOM)
     assert lines_named(found) == {line_of(bare, text)}
+
+
+def test_a_sign_that_is_taken_of_f_is_named_and_not_the_sum_in_it(locations):
+    sign = "total += self.b\n        return total", "return np.sign(total + self.b)"
+    text = edited(*BY_SUM, sign, text=RIGHT)
+    found = locations(text, "SVM", in_b=False, problems=RANDOM)
+    assert lines_named(found) == {line_of("np.sign", text)}
+
+
+def test_an_f_that_is_an_element_of_a_formula_is_not_blamed_for_being_cached_as_e(locations):
+    refresh = "for k in range(len(y)):\n            self.E[k] = self.f(k)"
+    element = F, "return (self.K @ (self.__alpha * self.y) + self.b)[k]"
+    text = edited(*BY_CACHE, element, (STORED, f"{STORED}\n        {refresh}"), text=SIMPLIFIED)
+    found = locations(text, "SVM", in_b=False)
+    assert lines_named(found) == {line_of("self.E[k] =", text)}
+
+
+def test_a_gram_matrix_that_is_partly_filled_is_named_and_not_eta(locations):
+    fill = f"self.K = np.diag(self.K.diagonal())\n        {FITTING}"
+    text = edited((FITTING, fill), text=SIMPLIFIED)
+    found = locations(text, "SVM", in_b=False, problems=slice(1))
+    assert [(each.line, each.quantity) for each in found] == [(line_of("np.diag", text), "K")]
+
+
+def test_a_step_that_is_added_to_every_alpha_is_named(locations):
+    whole = "self.__alpha = self.__alpha + y[j] * (Ei - Ej) / curvature"
+    peak = "new_j = aj + y[j] * (Ei - Ej) / curvature", f"{whole}\n        new_j = self.__alpha[j]"
+    text = edited(peak, ("new_i = ai +", "new_i = self.__alpha[i] +"), text=SIMPLIFIED)
+    assert lines_named(locations(text, "SVM", in_b=False)) == {line_of(whole, text)}
+
+
+def test_a_b_that_drowns_errors_of_no_usual_name_is_named(locations):
+    text = edited(("b1 = self.b - Ei", "b1 = self.b + 1e5 * Ei"), text=SIMPLIFIED)
+    text = text.replace("Ei", "first").replace("Ej", "second")
+    found = locations(text, "SVM", most=5, in_b=False, problems=RANDOM)
+    assert lines_named(found) == {line_of("b1 =", text)}
+
+
+def test_a_kkt_test_that_no_row_ever_fails_is_named(locations):
+    text = edited(("y * E < -1e-4", "y * E > -1e-4"), text=SIMPLIFIED)
+    found = {(each.line, each.quantity) for each in locations(text, "SVM")}
+    assert found == {(line_of("if (y * E", text), "test")}

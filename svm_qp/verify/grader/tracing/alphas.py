@@ -1,5 +1,6 @@
 """Recognise alpha among a recording's arrays, whether it is kept signed, scaled or plain."""
 
+from copy import copy
 from dataclasses import replace
 from itertools import chain
 
@@ -8,7 +9,7 @@ import numpy as np
 from ...._support.arrays import Array
 from ....problems import NuSVM, Problem
 from ....tolerances import CANCELLATION
-from .names import ALPHA_NAME, LABEL, WEIGHTS, last_word
+from .names import ALPHA_NAME, LABEL, WEIGHTS, is_error, last_word
 from .recorder import Recorder, Value, same, value_at
 
 
@@ -56,6 +57,20 @@ def label_names(y: Array, recorder: Recorder) -> set[str]:
     return {last_word(value.name) for value in arrays} - others
 
 
+def with_own_labels(problem: Problem, recorder: Recorder) -> Problem:
+    """With the classes exchanged, if the solver's loops read −y as the labels, and never y."""
+    arrays = {v for e in recorder.events for v in e.sources if isinstance(v.content, np.ndarray)}
+    named = {value for value in arrays if LABEL.fullmatch(last_word(value.name))}
+    if not (negated := {value for value in named if same(value.content, -problem.y)}):
+        return problem
+    read = {v for e in recorder.events if e.loops() for v in e.sources if v in named}
+    steady = {value.name for value in read} - {value.name for value in read - negated}
+    if not steady or any(same(value.content, problem.y) for value in read):
+        return problem
+    vars(exchanged := copy(problem)).update(y=-problem.y)
+    return exchanged
+
+
 def is_reordered(y: Array, recorder: Recorder, alpha: list[Value]) -> bool:
     """Before alpha first changed, the solver had the labels in another order."""
     time = alpha[1].time - 1 if alpha[1:] else len(recorder.events)
@@ -72,11 +87,12 @@ def _likeliest(recorder: Recorder, held: Array | None) -> list[Value]:
     """The array that ends as ``held``, or failing that one named like alpha. Copies change less."""
 
     def fits(history: list[Value]) -> bool:
-        last, named = history[-1].content, ALPHA_NAME.search(last_word(history[0].name))
+        name = last_word(history[0].name)
+        last, named = history[-1].content, ALPHA_NAME.search(name)
         if held is None:
             return bool(named)
-        if not held.any() and WEIGHTS.fullmatch(last_word(history[0].name)):
-            return False  # w is then 0 too, and may be as long as alpha
+        if not held.any() and (WEIGHTS.fullmatch(name) or is_error(name)):
+            return False  # w is then 0 too, and may be as long as alpha; a cache may be 0 as well
         if named:
             return _resembles(held, last)
         return any(agree(value.content, held) for value in history[1:][-2:] or history)

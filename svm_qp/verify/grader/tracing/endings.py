@@ -16,7 +16,8 @@ from .origins import ancestry, tested_error
 from .places import at, dust_size, dust_store, other_row, place, working, wrong_value
 from .recorder import Event, Value
 from .run import Run, Visit
-from .thresholds import wrong_threshold
+from .source import Statement
+from .thresholds import diverged_b, wrong_threshold
 from .weights import unkept_w
 from .working import Working
 
@@ -39,6 +40,8 @@ class Endings:
         if found := self._missed(i, j, users):
             return found
         visits = [*self.run.visits(self.run.idle_since, self.run.end)]
+        if found := self._drowned(visits):
+            return found
         for visit in reversed(visits):
             if (right := self._can_move(*visit.rows)) and (found := self._given_up(visit, right)):
                 return found
@@ -69,7 +72,9 @@ class Endings:
     def stall(self) -> Location | None:
         """The wrong value that holds up a run, where the recording was cut off."""
         run, n = self.run, self.problem.n
-        for visit in islice(run.visits(run.idle_since, run.end), n**2):
+        if found := self._drowned(visits := [*islice(run.visits(run.idle_since, run.end), n**2)]):
+            return found
+        for visit in visits:
             right = self._can_move(*visit.rows)
             if right and (found := self._wrong_number(visit, self._working(visit, right))):
                 return found
@@ -77,6 +82,13 @@ class Endings:
         steps = [s for s in run.steps if s.reach > s.before.allowance_in_f][-2 * n :]
         values = (v for step in steps for v in self.recorder.between(step.began, step.ended))
         return wrong_threshold(run, values)
+
+    def _drowned(self, visits: list[Visit]) -> Location | None:
+        """A pair that can move was given up for errors that b had drowned."""
+        stuck = [
+            visit.event for visit in visits[-(self.problem.n**2) :] if self._can_move(*visit.rows)
+        ]
+        return diverged_b(self.run, self.run.last, stuck)
 
     def _working(self, visit: Visit, right: PairStep) -> Working:
         began, last = min(value.time for value in visit.pair) - 1, self.run.last
@@ -166,17 +178,15 @@ class Endings:
 
     def _passed_over(self, i: int, j: int) -> list[Event]:
         """The KKT test on each row, if both times it went the other way than before a step."""
-
-        def outcome(test: Event) -> object:
-            after = next((e.after for e in test.stack() if e.statement.guarded), None)
-            return after and after.statement
-
         run = self.run
-        stored = run.steps[-1].stores[0].time if run.steps else 0
-        if not (took := [e for e in run.tests if e.time < stored]):
+        if not run.steps:
+            last, visit = run.last_tests(), next(run.visits(run.idle_since, run.end), None)
+            passed = all(row in last and _ends_pass(last[row]) for row in (i, j))
+            return [last[i], last[j]] if passed and not visit else []
+        if not (took := [e for e in run.tests if e.time < run.steps[-1].stores[0].time]):
             return []
-        last = run.last_tests(took[-1].statement)
-        passed = all(row in last and outcome(last[row]) != outcome(took[-1]) for row in (i, j))
+        last, stepping = run.last_tests(took[-1].statement), _outcome(took[-1])
+        passed = all(row in last and _outcome(last[row]) != stepping for row in (i, j))
         return [last[i], last[j]] if passed else []
 
     def _wrong_error(self, i: int, j: int, right: PairStep) -> Value | None:
@@ -291,6 +301,21 @@ class Endings:
         if len(pairs := {visit.rows for visit in visits}) == 1:
             text += " It takes rows {} and {} every time.".format(*pairs.pop())
         return at(next(e for e in late if (e.call, e.statement.line) == loops[-1]), "loop", text)
+
+
+def _outcome(test: Event) -> Statement | None:
+    """What ran after the ``if`` that made a test, or that called it."""
+    after = next((event.after for event in test.stack() if event.statement.guarded), None)
+    return after.statement if after else None
+
+
+def _ends_pass(test: Event) -> bool:
+    """Nothing more was done for its row: the function returned, or the loop came round."""
+    if not (after := _outcome(test)):
+        return True
+    return (after.jumps and (after.plain or not after.reads)) or after.line in (
+        line for _, line in test.loops()
+    )
 
 
 def _worst_pair(iterate: Iterate, row: int) -> tuple[int, int]:

@@ -11,7 +11,6 @@ from itertools import product
 import numpy as np
 
 from ...._support.arrays import Array, Mask
-from ....tolerances import CANCELLATION
 from ...steps.pair import Iterate, PairStep
 from ..location import Location
 from .names import ALPHA_NAME, ERRORS_NAME, FEATURES_NAME, GRADIENT, is_error, last_word
@@ -23,6 +22,7 @@ from .origins import (
     is_b,
     score_in,
     scores_in,
+    unfilled_gram,
     unsigned_Q,
 )
 from .places import at, dust_of, place, wrong_value
@@ -229,13 +229,13 @@ def wrong_number(run: Run, k: int, numbers: Working) -> Location | None:
     if named[0] == "eta" and (Q := unsigned_Q(run.problem, named[1])):
         text = f"Line {named[1].event.statement.line} takes Q for y1 y2 K12, but this is K alone."
         return at(Q.event, "Q", text)
+    if named[0] == "eta" and (K := unfilled_gram(run.problem, named[1])):
+        text = f"Line {named[1].event.statement.line} reads an entry of this that is not filled in."
+        return at(K.event, "K", text)
     if named[0] != "E" or not k:
         return wrong_value(*named)
     if stale := next((error for error in numbers.errors_used if run.is_stale(error, k)), None):
         return at(stale.event, "E", "This E is used again after a step has changed alpha.")
-    is_drowned = CANCELLATION * abs(named[1].content) > run.iterates[k].allowance_in_f  # by b
-    if is_drowned and (found := wrong_threshold(run, run.recorder.between(0, named[1].time))):
-        return found
     return unkept_w(run, named[1]) or stale_product(run, k, named[1]) or _looked_up(run, named[1])
 
 

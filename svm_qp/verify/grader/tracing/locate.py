@@ -139,7 +139,14 @@ class Locator:
         if not (step := self._reported_step):
             return []
         indices = (index for v in self.run.visits(step.began, step.ended) for index in v.pair)
-        return [value.event for index in indices for value in copies(index)]
+        chosen = [value for index in indices for value in copies(index)]
+        helpers = {value.event.call for value in chosen if value.name == "return"}
+        for value in self.recorder.between(0, step.ended):  # it may hand on or keep an error too
+            is_float = value.name == "return" and not isinstance(value.content, int | None)
+            if is_float or not value.name.isidentifier():
+                helpers.discard(value.event.call)
+        within = (event for event in self.events_until_wrong if event.call in helpers)
+        return [*(value.event for value in chosen), *within]
 
     @property
     def _reported_step(self) -> Step | None:
@@ -184,7 +191,7 @@ class Locator:
                 break
             chain += copies(mirrored[-1])
         if run.loop and self.symptom.fault != Fault.B_SIGN:
-            alpha, E = run.last.alpha, run.last.E
+            alpha, E = run.last.alpha, run.last.E * problem.y * self.problem.y  # as b is returned
             inside = (alpha > 0) & (alpha < problem.upper)
             dust = inside & ~run.last.free
             by_dust = [*-E[dust], -E[inside].mean()] if dust.any() else []

@@ -10,11 +10,11 @@ from ...steps.pair import PairStep
 from ...steps.rules import Breach, Quantity, moved_rows, right_step
 from ..location import Location
 from .errors import reads_other_errors, spoiled_cache, wrong_number
-from .origins import ancestry, chooser, copies, first_nan, is_b, is_from_clip
+from .origins import chooser, copies, first_nan, is_from_clip
 from .places import at, other_row, view_of_alpha, working, wrong_value
 from .recorder import Event, Value
 from .run import Run
-from .thresholds import wrong_threshold
+from .thresholds import diverged_b
 from .weights import wrong_w
 from .working import Working
 
@@ -47,7 +47,7 @@ class Misstep:
 
     def locate(self) -> Location | None:
         """The earliest statement that accounts for it."""
-        if found := self._view() or self._misread():
+        if found := self._view() or self._unindexed() or self._misread():
             return found
         if len(self.stores) == 1 and self.quantity == Quantity.EQUALITY:
             return self._half_step()
@@ -63,14 +63,21 @@ class Misstep:
                 return view_of_alpha(old, Quantity.EQUALITY)
         return None
 
+    def _unindexed(self) -> Location | None:
+        """A formula that moves every alpha, in a step that goes on to store single ones."""
+        first, *later = self.step.stores
+        statement, moves_all = first.event.statement, (first.content != self.before.alpha).all()
+        is_whole = moves_all and statement.computes and not statement.arrays
+        if is_whole and any(store.event.statement.indices for store in later):
+            return at(first.event, self.quantity, "This moves every alpha, and not one row's.")
+        return None
+
     def _misread(self) -> Location | None:
         """The step read the other row's value, a b that had diverged, or a NaN."""
         step, recorder = self.step, self.run.recorder
         if found := other_row(recorder.between(step.began, step.ended), self.quantity):
             return found
-        read = ancestry([step.stores[0].event])
-        has_diverged = any(is_b(value) and not np.isfinite(value.content) for value in read)
-        if has_diverged and (found := wrong_threshold(self.run, recorder.values)):
+        if found := diverged_b(self.run, self.before, [step.stores[0].event]):
             return found
         if nan := first_nan(step.stores[-1].event):
             text = "This makes NaN of finite numbers, as 0 / 0 or the mean of no rows does."

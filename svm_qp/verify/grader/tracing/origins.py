@@ -49,10 +49,15 @@ def ancestry(events: list[Event]) -> list[Value]:
     while waiting:
         for value in waiting.pop().sources:
             found.append(value)
-            if isinstance(value.content, float) and value.event not in seen:  # not an index
+            if _is_quantity(value) and value.event not in seen:
                 seen.add(value.event)
                 waiting.append(value.event)
     return found
+
+
+def _is_quantity(value: Value) -> bool:
+    """It is a number, and no index. The first errors are integers if the labels are."""
+    return isinstance(value.content, float) or (value.is_number and is_error(value.name))
 
 
 def tested_error(test: Event) -> Value | None:
@@ -80,7 +85,7 @@ def first_nan(event: Event) -> Value | None:
 def arrays_read(users: list[Event]) -> dict[str, int]:
     """The arrays that these events compute with, and when each was last read for them."""
     behind = ancestry(users)
-    readers = users + [v.event for v in behind if isinstance(v.content, float) or _is_derived(v)]
+    readers = users + [v.event for v in behind if _is_quantity(v) or _is_derived(v)]
     return {
         last_word(name): event.time
         for event in sorted(readers, key=lambda event: event.time)
@@ -112,12 +117,12 @@ def wrong_gram(problem: Problem, values: list[Value], tol: float) -> Value | Non
     def curvatures(K: Array) -> Array:
         return np.add.outer(K.diagonal(), K.diagonal()) - 2 * K
 
-    named = {
-        v.name: v for v in values if np.ndim(v.content) == 2 and GRAM.fullmatch(last_word(v.name))
-    }
+    named = {value.name: value for value in values if _is_gram(value)}
     K = problem.kernel(problem.X)
     for value in named.values():
         own, allowed = np.asarray(value.content, dtype=float), tol * np.abs(K).max()
+        if np.allclose(np.sort(own, None), np.sort(K, None), 0, allowed):
+            continue  # its rows are in another order
         wrong = np.abs(np.abs(own) - np.abs(K)) > allowed
         if len(set(own[wrong])) > 1 and np.abs(curvatures(own) - curvatures(K)).max() > allowed:
             made = copies(value)[-1]
@@ -128,6 +133,20 @@ def wrong_gram(problem: Problem, values: list[Value], tol: float) -> Value | Non
             strange = (v for v in entries if np.abs(np.abs(K) - abs(v.content)).min() > allowed)
             return copies(next(strange, made))[-1]
     return None
+
+
+def unfilled_gram(problem: Problem, eta: Value) -> Value | None:
+    """The matrix named as the Gram matrix, if an eta read an entry of it that is still 0."""
+    rows = np.ix_(*[[index.content for index in eta.event.subscripts.values()]] * 2)
+    for K in (v for v in eta.event.sources if _is_gram(v) and len(eta.event.subscripts) == 2):
+        true = problem.kernel(problem.X)[rows]
+        if ((np.asarray(K.content)[rows] == 0) & (np.abs(true) > CHECK_TOL * true.max())).any():
+            return copies(K)[-1]
+    return None
+
+
+def _is_gram(value: Value) -> bool:
+    return np.ndim(value.content) == 2 and bool(GRAM.fullmatch(last_word(value.name)))
 
 
 def unsigned_Q(problem: Problem, eta: Value) -> Value | None:
@@ -162,7 +181,8 @@ def without_b(score: Value) -> Value:
     """The sum in an f, if b is added to it by a statement of its own."""
     match sorted(score.event.sources, key=is_b):
         case [total, b] if is_b(b) and isinstance(total.content, float) and not is_b(total):
-            return copies(total)[-1]
+            if math.isclose(abs(score.content - total.content), abs(b.content), abs_tol=CHECK_TOL):
+                return copies(total)[-1]
     return score
 
 

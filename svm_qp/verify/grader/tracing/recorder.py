@@ -4,6 +4,7 @@ It knows nothing of SMO, except that an array with a number for each row or feat
 watching.
 """
 
+import math
 import sys
 import sysconfig
 from bisect import bisect_right
@@ -11,6 +12,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, is_dataclass
 from functools import cache
+from inspect import CO_VARARGS
 from itertools import islice
 from numbers import Real
 from pathlib import Path
@@ -163,7 +165,7 @@ class Recorder:
 
     def _enter(self, frame: FrameType, kind: str, _: Any) -> Any:
         code = frame.f_code
-        if code.co_name.startswith("<") or not self.statements(code.co_filename):
+        if code.co_name.startswith("<") or _wraps(code) or not self.statements(code.co_filename):
             return None
         call = Call(code, caller := self._calls[-1].current if self._calls else None)
         for name, argument in frame.f_locals.items() if caller else ():
@@ -238,6 +240,7 @@ class Recorder:
         return self._shared if _is_shared(call, name) else call.scope
 
     def _store(self, name: str, stored: Any, event: Event) -> list[Value]:
+        stored = self._as_array(stored)
         is_view = isinstance(stored, np.ndarray) and stored.size == 1 and stored.base is not None
         view = stored if is_view and name.isidentifier() else None
         values = [Value(name, c, event, len(self.events), view) for c in self._contents(stored)]
@@ -247,13 +250,14 @@ class Recorder:
     def _watch(self, call: Call, name: str, stored: Any) -> bool:
         """Keep an eye on an array, and say whether it is new."""
         key = name if _is_shared(call, name) else f"{call.code.co_name}.{name}"
-        fits = isinstance(stored, list | dict) or (
-            isinstance(stored, np.ndarray) and stored.size in (self.n, self.d)
+        array = self._as_array(stored)
+        fits = isinstance(array, list | dict) or (
+            isinstance(array, np.ndarray) and array.size in (self.n, self.d)
         )
         if not fits or self._watched.get(key) is stored:
             return False
         self._watched[key] = stored
-        if not (isinstance(stored, np.ndarray) and stored.dtype.kind in "iu"):
+        if not (isinstance(array, np.ndarray) and array.dtype.kind in "iu"):
             self.fractional.add(key)
         return True
 
@@ -267,9 +271,9 @@ class Recorder:
 
     def _note_changes(self, event: Event) -> None:
         for key, array in self._watched.items():
-            if not isinstance(array, np.ndarray) and len(array) not in (self.n, self.d):
+            if isinstance(array, list | dict) and len(array) not in (self.n, self.d):
                 continue
-            array = self._in_row_order(array)
+            array = self._in_row_order(self._as_array(array))
             state = array.tobytes() if isinstance(array, np.ndarray) else tuple(map(id, array))
             if state != self._seen.get(key, (None,))[0]:
                 self._seen[key] = state, array.copy()  # the copy keeps a list's ids in use
@@ -279,7 +283,7 @@ class Recorder:
                         history.append(Value(key, vector, event, len(self.events)))
 
     def _contents(self, stored: Any) -> list[Any]:
-        if stored is None:
+        if (stored := self._as_array(stored)) is None:
             return [None]
         if isinstance(stored, dict) and isinstance(next(iter(stored), None), str):
             stored = (*islice(stored.values(), MOST_ITEMS),)
@@ -292,6 +296,14 @@ class Recorder:
         if isinstance(stored, Real) and not isinstance(stored, bool):
             return [int(stored) if isinstance(stored, int | np.integer) else float(stored)]
         return [] if (vector := self._vector(stored, self.n)) is None else [vector]
+
+    def _as_array(self, stored: Any) -> Any:
+        """A pandas Series, a tensor or the like as NumPy has it, unless it is larger than K."""
+        if hasattr(type(stored), "__array__") and not isinstance(stored, np.ndarray | np.generic):
+            with suppress(Exception):  # its library may refuse, as for a tensor on a GPU
+                if math.prod(stored.shape) <= self.n**2:
+                    return np.asarray(stored)
+        return stored
 
     def _vector(self, stored: Any, size: int) -> Array | None:
         stored = self._in_row_order(stored)
@@ -318,6 +330,11 @@ def same(a: Any, b: Any) -> bool:
 def value_at(history: list[Value], time: int) -> Value:
     """The change that was in force at a time, or else the first."""
     return history[max(bisect_right(history, time, key=lambda value: value.time) - 1, 0)]
+
+
+def _wraps(code: CodeType) -> bool:
+    """It is a decorator's inner function, which passes on whatever it is given."""
+    return bool(code.co_flags & CO_VARARGS and code.co_argcount <= 1 and code.co_freevars)
 
 
 def _is_record(stored: Any) -> bool:

@@ -16,7 +16,7 @@ from ....solution.answer import check
 from ....tolerances import CANCELLATION
 from ...steps.pair import Iterate
 from ...steps.rules import Breach, wrong_start
-from .alphas import ScaledNu, agree, find_alpha, is_reordered
+from .alphas import ScaledNu, agree, find_alpha, is_reordered, with_own_labels
 from .names import last_word
 from .recorder import Call, Event, Recorder, Value, same, value_at
 from .source import Statement
@@ -59,7 +59,7 @@ class Run:
     """The steps of a solver that stores alpha an element at a time, inside a loop.
 
     Attributes:
-        problem: in the solver's own scale.
+        problem: in the solver's own scale, and with its own labels.
         history: alpha after each change. If it is solved for each class in turn, for the last.
         is_reordered: it holds the rows in an order of its own, so its steps cannot be read.
         loop: the events of the main loop. It is empty for a solver of any other kind.
@@ -67,6 +67,7 @@ class Run:
     """
 
     def __init__(self, problem: Problem, recorder: Recorder, alpha: Array | None, tol: float):
+        problem = with_own_labels(problem, recorder)
         self._scale, self.history = find_alpha(problem, recorder, alpha)
         self._given, self.recorder = problem, recorder
         self.problem = problem = problem if self._scale == 1 else ScaledNu(problem)

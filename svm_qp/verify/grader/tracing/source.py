@@ -193,7 +193,9 @@ def _parts(node: ast.expr) -> Iterator[ast.expr]:
 
 
 def _unwrapped(node: ast.expr) -> ast.expr:
-    """What is inside ``float(...)``, ``(...).item()`` or a sum or mean of a formula."""
+    """What is inside ``float(...)``, ``(...).item()``, or a sum, mean or element of a formula."""
+    if isinstance(node, ast.Subscript) and isinstance(node.value, ast.BinOp):
+        return node.value
     if isinstance(node, ast.Call) and node.args and _name(node.func) in ("float", ".float64"):
         return _unwrapped(node.args[0])
     if isinstance(node, ast.Call) and node.args and _name(node.func) in ("sum", ".sum", ".mean"):

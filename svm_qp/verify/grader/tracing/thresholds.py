@@ -7,12 +7,14 @@ from types import CodeType
 import numpy as np
 
 from ...._support.arrays import Array
+from ....tolerances import CANCELLATION
+from ...steps.pair import Iterate
 from ...steps.rules import moved_rows
 from ..location import Location
 from .names import LABEL, is_error, is_threshold, last_word
 from .origins import ancestry, array_behind, copies, is_b, score_in
 from .places import at, other_row, place, source_of_b, view_of_alpha
-from .recorder import Value
+from .recorder import Event, Value
 from .run import Run, Step
 from .source import Statement
 
@@ -43,6 +45,13 @@ def wrong_threshold(run: Run, values: Iterable[Value]) -> Location | None:
             alphas = (old for old in views if old.content in step.before.alpha)
             return next((view_of_alpha(old, "threshold") for old in alphas), found)
     return None
+
+
+def diverged_b(run: Run, iterate: Iterate, users: list[Event]) -> Location | None:
+    """The first wrong formula for b, if these events depend on a b so large that it drowns f."""
+    sizes = [abs(value.content) for value in ancestry(users) if is_b(value)]
+    is_drowned = not all(CANCELLATION * size <= iterate.allowance_in_f for size in sizes)
+    return wrong_threshold(run, run.recorder.values) if is_drowned else None
 
 
 def wrong_choices(step: Step, values: list[Value]) -> Iterator[Value]:
