@@ -10,9 +10,17 @@ import pytest
 import svm_qp as sq
 from svm_qp.verify.grader.calling import Attributes, solve
 from svm_qp.verify.grader.faults import Fault, Symptom
-from svm_qp.verify.grader.mending.edits import KINDS, asymmetry, edited, membership, reversal
+from svm_qp.verify.grader.mending.edits import (
+    KINDS,
+    asymmetry,
+    edited,
+    membership,
+    mix_up,
+    reversal,
+    working_set,
+)
 from svm_qp.verify.grader.mending.experiment import Experiment
-from svm_qp.verify.grader.mending.mend import Lead
+from svm_qp.verify.grader.mending.mend import Lead, _in_turn
 from svm_qp.verify.grader.mending.operands import Operands, Role, uses_in
 from svm_qp.verify.grader.mending.patching import sites
 from svm_qp.verify.grader.mending.search import (
@@ -442,7 +450,7 @@ def test_a_wrong_old_value_is_mended_and_not_made_up_for_where_it_is_read(locate
     assert located(text, time_limit=1).location.edit == "b_old = self.b"
 
 
-@pytest.mark.parametrize(("cut_off", "verdict"), [({0, 3}, True), ({2}, None)])
+@pytest.mark.parametrize(("cut_off", "verdict"), [({0, 4}, True), ({3}, None)])
 def test_an_edit_is_waited_for_only_if_the_solver_idled_too(cut_off, verdict):
     calls = count()
 
@@ -680,3 +688,85 @@ def test_each_rows_error_is_followed_back_once_however_long_the_run_idles(tmp_pa
     with experiment.confined():
         run = experiment.recorded(sq.SoftMargin([[1, 1], [3, 2]], [-1, 1], C=10))
     assert len(run.tests) == 40 and len(rightly_tested(run)) == 2
+
+
+@pytest.mark.parametrize(
+    "statements",
+    [
+        "a1 = old - new; a1 = min(a1, C); a2 = b; a2 = min(a2, C)",
+        "E2 = b - y[j]; E2 = old[j]; E1 = b - y[i]; E1 = old[i]",
+    ],
+)
+def test_a_statement_that_has_its_twin_does_not_become_another_of_the_other_rows(statements):
+    assert not edits_of(statements, [asymmetry])
+
+
+@pytest.mark.parametrize(
+    ("slip", "meant"),
+    [
+        ("s = [k for k in y if y[k] and (k != i or k != j)]", "k != i and k != j"),
+        ("s = [k for k in y if 0 < b.alpha[k] < C]", "if 0 < b.alpha[k]]"),
+        ("s = (b.alpha > 0) & (b.alpha < C)", "s = b.alpha > 0"),
+        ("s = old[new].argmin()", "s = new[old[new].argmin()]"),
+        ("s = np.argmax(old[new])", "s = new.nonzero()[0][np.argmax(old[new])]"),
+    ],
+)
+def test_each_slip_in_a_set_of_rows_has_its_edit(slip, meant):
+    assert any(meant in edit for edit in edits_of(slip, [membership, working_set]))
+
+
+@pytest.mark.parametrize(
+    ("statement", "is_edited"),
+    [
+        ("s = old & (b.alpha >= 0)", True),
+        ("s = (y > 0) & (b.alpha > 0)", True),
+        ("s = old & (b.alpha > 0)", False),
+        ("s = new[old[new].argmin()]", False),
+    ],
+)
+def test_after_right_steps_only_a_working_set_is_edited(statement, is_edited):
+    assert bool(edits_of(statement, [working_set])) == is_edited
+
+
+@pytest.mark.parametrize(("kept", "is_edited"), [("pass", False), ("self.gaps = gaps", True)])
+def test_a_helper_that_only_chooses_a_row_is_not_edited_for_a_wrong_step(kept, is_edited, tmp_path):
+    helper = f"""
+    def partner(self, E, down):
+        gaps = np.where(down > 0, E, -np.inf)
+        {kept}
+        return gaps.argmax()
+"""
+    choice = "np.where(down > 1e-12 * C, E, -np.inf).argmax()", "self.partner(E, down)"
+    text = faulty.edited(("(apart @ apart)", "(apart @ apart + 1)"), choice, text=LINEAR) + helper
+    experiment = experiment_on(faulty.loaded(text, tmp_path)["SVM"])
+    problem = sq.SoftMargin([[0, 0], [2, 1], [1, 2]], [-1, 1, 1], C=10)
+    with experiment.confined():
+        recorder = experiment.recorded(problem).recorder
+    locator = Locator(problem, recorder, Symptom(Fault.HANG, ""), None, None, 1e-3)
+    lead = Lead(locator, locator.locate(), 1e-3, 0)
+    edited_lines = {line for (_, line), kinds in lead._kinds.items() if kinds}
+    assert (line_of("gaps = ", text) in edited_lines) == is_edited
+
+
+def test_a_branch_that_first_runs_late_keeps_its_turn():
+    f, g = object(), object()
+    assert _in_turn([(f, 1), (g, 9), (f, 5), (f, 3)]) == [(f, 1), (g, 9), (f, 3), (f, 5)]
+
+
+def test_an_unread_argument_is_among_the_first_edits(tmp_path):
+    text = "def f(x1, x2):\n    return x1 @ x1.T"
+    (site,) = sites([(faulty.loaded(text, tmp_path)["f"].__code__, 2)], set())
+    costs = {ast.unparse(new): cost for cost, new in edited(site.node, mix_up, site.operands)}
+    assert costs["return x2 @ x1.T"] < 3 <= costs["return x1 @ x1"]
+
+
+def test_an_edit_for_b_gets_as_long_as_the_solver_took_on_its_counterexample(monkeypatch):
+    experiment, paces = Experiment(lambda _: {}, "alpha", True, 1e-3), []
+    monkeypatch.setattr(experiment, "passes", lambda *_: setattr(experiment, "pace", 0.004))
+    monkeypatch.setattr(
+        f"{Search.__module__}._cheapest_first", lambda *_: [_Edit(1, 0, None, None)]
+    )
+    monkeypatch.setattr(Search, "_try", lambda _, edit, pace: paces.append(pace) or False)
+    with experiment.confined():
+        Search(experiment, sq.SoftMargin([[1, 1], [3, 2]], [-1, 1], C=10), {}, 300).mends({})
+    assert paces == [0.008]

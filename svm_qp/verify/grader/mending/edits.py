@@ -4,6 +4,7 @@ Each has a cost: the rarer the slip, the higher.
 """
 
 import ast
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from copy import copy
@@ -11,7 +12,7 @@ from itertools import combinations, product
 from typing import Any
 
 from ..tracing.names import RANDOM, TOLERANCE
-from .index_sets import other_sets
+from .index_sets import is_working_set, other_sets
 from .operands import Operands, Role, is_operand, likeness, parsed, reads_in, role_of
 
 Edits = Iterator[tuple[float, Any]]
@@ -24,6 +25,7 @@ OPERATORS |= {ast.FloorDiv: ast.Div}
 OPPOSITES = {"min": "max", "minimum": "maximum", "argmin": "argmax", "sum": "mean", "ones": "zeros"}
 OPPOSITES |= {second: first for first, second in OPPOSITES.items()}
 REDUCTIONS = "min", "max", "mean", "sum"
+POSITION = re.compile(r"arg(min|max)$")
 
 
 def edited(node: Any, kind: Kind, operands: Operands, parent: Any = None) -> Edits:
@@ -115,7 +117,8 @@ def mix_up(node: Any, parent: Any, operands: Operands) -> Edits:
         beside = [*map(ast.unparse, ast.iter_child_nodes(parent))]
         for rank, text in enumerate(operands.in_place_of(old, role), 1):
             if role != Role.TERM or text not in beside:  # nobody means x + x or x - x
-                yield (1 if beside.count(old) > 1 else 3) * rank, parsed(text)
+                is_likely = beside.count(old) > 1 or text in operands.unread
+                yield (1 if is_likely else 3) * rank, parsed(text)
     if isinstance(node, ast.Assign):
         for text in operands.kept_by(ast.unparse(node.targets[0])):
             yield 1, _with(node, value=parsed(text))
@@ -161,9 +164,22 @@ def membership(node: Any, parent: Any, operands: Operands) -> Edits:
         yield from ((1, _with(node, value=mask)) for mask in other_sets(node.value, operands))
 
 
+def working_set(node: Any, parent: Any, operands: Operands) -> Edits:
+    """Other rows to choose the pair from, or the row for its position among them."""
+    if parent is None and is_working_set(node.value, operands):
+        yield from membership(node, parent, operands)
+    is_position = isinstance(node, ast.Call) and POSITION.search(ast.unparse(node.func))
+    if is_position and role_of(node, parent) != Role.INDEX:
+        slices = (part.slice for part in ast.walk(node) if isinstance(part, ast.Subscript))
+        for rows in (ast.unparse(each) for each in slices if isinstance(each, ast.Name)):
+            for text in (rows, f"{rows}.nonzero()[0]"):  # they may be a mask
+                yield 1, ast.Subscript(parsed(text), node)
+
+
 KINDS: dict[Kind, float] = {
     asymmetry: 0.3,
     membership: 1,
+    working_set: 1,
     reversal: 1,
     surplus: 3,
     alias: 5,

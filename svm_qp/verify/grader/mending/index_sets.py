@@ -26,7 +26,7 @@ def other_sets(mask: ast.expr, operands: Operands) -> Iterator[ast.expr]:
     tests = [part for part in ast.walk(mask) if isinstance(part, ast.Compare)]
     if not all(_sorts_rows(test, operands) for test in tests):
         return
-    changes: list[tuple[ast.expr, ast.expr]] = [
+    changes: list[tuple[ast.AST, ast.expr]] = [
         (test, new) for test in tests for new in _other_tests(test)
     ]
     if len(of_alpha := [test for test in tests if any(map(_is_alpha, sides_of(test)))]) == 1:
@@ -35,14 +35,23 @@ def other_sets(mask: ast.expr, operands: Operands) -> Iterator[ast.expr]:
         if isinstance(part, ast.BinOp | ast.BoolOp) and _is_written_out(part):
             (new := copy(part)).op = JOINS[type(part.op)]()
             changes.append((part, new))
+        changes += [(part, bound) for bound in _single_bounds(part)]
     yield from (deepcopy(mask, {id(old): new}) for old, new in changes)
 
 
+def is_working_set(mask: ast.expr, operands: Operands) -> bool:
+    """It goes by the labels, as I_up and I_low do, or has a bound that keeps no row out."""
+    parts = [*ast.walk(mask)]
+    has_labels = any(is_operand(part) and operands.is_label(ast.unparse(part)) for part in parts)
+    return has_labels or any(isinstance(part, ast.Compare) and _is_idle(part) for part in parts)
+
+
 def _sorts_rows(test: ast.Compare, operands: Operands) -> bool:
-    """It compares an alpha with anything, or a label with another or with a class."""
-    texts = map(ast.unparse, sides_of(test))
+    """It compares an alpha with anything, a label with another or with a class, or two rows."""
+    texts = [*map(ast.unparse, sides_of(test))]
+    is_of_rows = type(test.ops[0]) not in STRICTNESS and all(map(operands.is_index, texts))
     is_of_labels = all(operands.is_label(text) or CLASS.fullmatch(text) for text in texts)
-    return is_of_labels or any(map(_is_alpha, sides_of(test)))
+    return is_of_labels or is_of_rows or any(map(_is_alpha, sides_of(test)))
 
 
 def _other_tests(test: ast.Compare) -> Iterator[ast.expr]:
@@ -59,6 +68,17 @@ def _with_both_bounds(test: ast.Compare, operands: Operands) -> Iterator[ast.exp
         is_below = isinstance(test.ops[0], ast.Lt | ast.LtE)
         for end in ["> 0"] if is_below else [f"< {C}" for C in operands.upper_bounds or ["1"]]:
             yield ast.BinOp(test, ast.BitAnd(), parsed(f"{ast.unparse(test.left)} {end}"))
+
+
+def _single_bounds(mask: ast.AST) -> Iterator[ast.expr]:
+    """The support vectors, of the free rows."""
+    match mask:
+        case ast.Compare(low, [op, _], [alpha, _]) if _is_alpha(alpha):
+            yield ast.Compare(low, [op], [alpha])
+        case ast.BinOp(ast.Compare() as first, ast.BitAnd(), ast.Compare() as second) | ast.BoolOp(
+            ast.And(), [ast.Compare() as first, ast.Compare() as second]
+        ) if all(any(map(_is_alpha, sides_of(test))) for test in (first, second)):
+            yield from (first, second)
 
 
 def _is_idle(test: ast.Compare) -> bool:

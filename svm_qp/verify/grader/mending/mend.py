@@ -8,11 +8,11 @@ from ..location import Location
 from ..suite import small_problems
 from ..tracing.alphas import label_names
 from ..tracing.locate import Locator, rightly_tested
-from ..tracing.names import LABEL, is_error, last_word
+from ..tracing.names import is_error, last_word
 from ..tracing.places import place
 from ..tracing.recorder import Event
 from ..tracing.source import Statement
-from .edits import KINDS, Kind, alias, asymmetry, label, membership, reversal, surplus
+from .edits import KINDS, Kind, alias, asymmetry, label, reversal, surplus, working_set
 from .experiment import Experiment, Solve
 from .patching import Line, sites
 from .search import Mend, Search, likeliest
@@ -30,11 +30,11 @@ class Lead:
         remoteness = _remoteness(events, suspect)
         ran = {_line(event): event.statement for event in events}
         self._kinds = _kinds(ran, locator, suspect)
-        # In the order that they store, so a function's lines come before its call.
         stored = (_line(value.event) for value in locator.recorder.values)
-        self._lines = {line: remoteness[line] for line in (*stored, *ran) if line in ran}
+        in_turn = _in_turn([line for line in dict.fromkeys((*stored, *ran)) if line in ran])
+        self._lines = {line: remoteness[line] for line in in_turn}
         self._alpha = next((last_word(value.name) for value in locator.run.history), "alpha")
-        self._y_names = label_names(locator.problem.y, locator.recorder)
+        self._y_names = label_names(locator.run.problem.y, locator.recorder)
         self._with_b = locator.symptom.optimal or bool(suspect and suspect.quantity == "nan")
 
     def mended(self, solve: Solve, seconds: float) -> Location | None:
@@ -53,6 +53,16 @@ class Lead:
                 fails_often = search.draw(problems)
             mends = search.mends(kinds) if fails_often else []
         return _location(mends, search, self._suspect) if mends else None
+
+
+def _in_turn(lines: list[Line]) -> list[Line]:
+    """As they first store, so a helper's come before its call. A late branch keeps its place."""
+
+    def turn(line: Line) -> tuple[int, int]:
+        code, number = line
+        return next(k for k, (c, n) in enumerate(lines) if c is code and n >= number), number
+
+    return sorted(lines, key=turn)
 
 
 def _kinds(
@@ -76,9 +86,7 @@ def _for_an_ending(statement: Statement) -> list[Kind]:
     """The edits that are tried after steps that were all right. Odd ones prolong a run."""
     is_formula = statement.computes and not statement.constant
     kinds: list[Kind] = [asymmetry, reversal, surplus] if is_formula else [asymmetry, alias]
-    # I_up and I_low go by the labels. More free rows would only stand in for a fallback.
-    reads_labels = any(LABEL.fullmatch(last_word(name)) for name in statement.reads)
-    return [*kinds, membership] if reads_labels else kinds
+    return [*kinds, working_set]  # more free rows would only stand in for a fallback
 
 
 def _in_stopping_test(ran: dict[Line, Statement]) -> set[Line]:

@@ -49,7 +49,8 @@ class Operands:
             if _names_in(text) <= names:
                 self._weights[role][text] += 1 / (5 + abs(at - line))
         indices = {text for text, role, at in uses if (role, at) == (Role.INDEX, line)}
-        for name in _unread(code):  # it was made for something
+        self.unread = _unread(code)
+        for name in self.unread:  # it was made for something
             for text in (name, *(f"{name}[{index}]" for index in sorted(indices))):
                 self._weights[Role.TERM][text] += 1
                 self._weights[Role.FACTOR][text] += 1
@@ -76,7 +77,7 @@ class Operands:
             yield from map(parsed, (low, UPPER_BOUND.sub(H, text), UPPER_BOUND.sub(H, low)))
 
     def mirrors(self, statement: ast.Assign) -> Iterator[ast.expr]:
-        """What the function gives the other row's variable, rewritten for this one's."""
+        """What the other row's variable gets and this one's lacks, if this value has no twin."""
         twins, target = _twins(self._code), ast.unparse(statement.targets[0])
 
         def mirrored(text: str) -> str:
@@ -87,8 +88,9 @@ class Operands:
 
         if (twin := mirrored(target)) == target:
             return
-        own = _callees(statement.value)
-        for value in map(mirrored, _assigned(self._function).get(twin, ())):
+        values, own = _assigned(self._function), _callees(statement.value)
+        here, there = Counter(values[target]), Counter(map(mirrored, values.get(twin, ())))
+        for value in there - here if ast.unparse(statement.value) in here - there else ():
             # To call the other row's helper only goes round a fault in this row's.
             other = _callees(parsed(value))
             is_other = own != other and own.translate(ONE_ROW) == other.translate(ONE_ROW)
@@ -134,7 +136,7 @@ class Operands:
     def used_as(self, role: Role) -> list[str]:
         """The finite ones that have this role somewhere, and are never an index."""
         weights = self._weights[role]
-        others = [t for t in weights if not (t in self._weights[Role.INDEX] or INFINITY.search(t))]
+        others = [t for t in weights if not (self.is_index(t) or INFINITY.search(t))]
         return sorted(others, key=weights.__getitem__, reverse=True)
 
     def in_place_of(self, text: str, role: Role) -> list[str]:
@@ -165,6 +167,10 @@ class Operands:
     def upper_bounds(self) -> list[str]:
         """The names for C."""
         return [*filter(UPPER_BOUND.fullmatch, self._in_any_role())]
+
+    def is_index(self, text: str) -> bool:
+        """It is used as one somewhere."""
+        return text in self._weights[Role.INDEX] or text in self._indices
 
     def is_label(self, text: str) -> bool:
         """It is named as a label, or was seen to be one."""

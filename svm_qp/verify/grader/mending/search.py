@@ -132,6 +132,9 @@ class Search:
         steps = self.experiment.recorded(self.example).steps
         wrong_step = next((step for step in steps if wrong_move(step.before, step.after)), None)
         first = max(FIRST_PACE, 2 * median(self.passed.values() or [0]))
+        if self.experiment.with_b:  # a run that fails only for its b is as slow once it is mended
+            self.experiment.passes(self.example, ROOMIER * FIRST_PACE)
+            first = max(first, 2 * self.experiment.pace)
         self.experiment.waits = self.experiment.has_idled  # else to idle is to hang
         found, again = list[Mend](), list[_Edit]()
         for edit in _cheapest_first(self.sites, again, kinds):
