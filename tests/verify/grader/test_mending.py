@@ -14,10 +14,11 @@ from svm_qp.verify.grader.mending.edits import (
     KINDS,
     asymmetry,
     edited,
+    eligibility,
     membership,
     mix_up,
+    position,
     reversal,
-    working_set,
 )
 from svm_qp.verify.grader.mending.experiment import Experiment
 from svm_qp.verify.grader.mending.mend import Lead, _in_turn
@@ -712,7 +713,7 @@ def test_a_statement_that_has_its_twin_does_not_become_another_of_the_other_rows
     ],
 )
 def test_each_slip_in_a_set_of_rows_has_its_edit(slip, meant):
-    assert any(meant in edit for edit in edits_of(slip, [membership, working_set]))
+    assert any(meant in edit for edit in edits_of(slip, [membership, position]))
 
 
 @pytest.mark.parametrize(
@@ -725,7 +726,7 @@ def test_each_slip_in_a_set_of_rows_has_its_edit(slip, meant):
     ],
 )
 def test_after_right_steps_only_a_working_set_is_edited(statement, is_edited):
-    assert bool(edits_of(statement, [working_set])) == is_edited
+    assert bool(edits_of(statement, [eligibility, position])) == is_edited
 
 
 @pytest.mark.parametrize(("kept", "is_edited"), [("pass", False), ("self.gaps = gaps", True)])
@@ -770,3 +771,16 @@ def test_an_edit_for_b_gets_as_long_as_the_solver_took_on_its_counterexample(mon
     with experiment.confined():
         Search(experiment, sq.SoftMargin([[1, 1], [3, 2]], [-1, 1], C=10), {}, 300).mends({})
     assert paces == [0.008]
+
+
+def test_the_free_rows_are_not_widened_to_every_row():
+    edits = edits_of(mask := "s = (C > b.alpha) & (b.alpha > 0)", [membership])
+    assert not any(" + " in edit for edit in edits_of(mask))
+    assert "s = b.alpha > 0" in edits and not any("|" in e or e == "s = C > b.alpha" for e in edits)
+
+
+def test_a_reversed_kkt_test_is_not_mended_by_spoiling_the_first_errors(located):
+    text = faulty.edited(("y * E < -1e-4", "y * E > -1e-4"), text=faulty.SIMPLIFIED)
+    text = faulty.edited((", 0.0\n", ", 0.0\n        self.b = 0.0\n"), text=text)
+    location = located(text, "five-points", time_limit=1).location
+    assert (location.line, location.edit) == (line_of("if (y * E", text), None)

@@ -475,13 +475,6 @@ def test_a_gram_matrix_that_is_partly_filled_is_named_and_not_eta(locations):
     assert [(each.line, each.quantity) for each in found] == [(line_of("np.diag", text), "K")]
 
 
-def test_a_step_that_is_added_to_every_alpha_is_named(locations):
-    whole = "self.__alpha = self.__alpha + y[j] * (Ei - Ej) / curvature"
-    peak = "new_j = aj + y[j] * (Ei - Ej) / curvature", f"{whole}\n        new_j = self.__alpha[j]"
-    text = edited(peak, ("new_i = ai +", "new_i = self.__alpha[i] +"), text=SIMPLIFIED)
-    assert lines_named(locations(text, "SVM", in_b=False)) == {line_of(whole, text)}
-
-
 def test_a_b_that_drowns_errors_of_no_usual_name_is_named(locations):
     text = edited(("b1 = self.b - Ei", "b1 = self.b + 1e5 * Ei"), text=SIMPLIFIED)
     text = text.replace("Ei", "first").replace("Ej", "second")

@@ -2,7 +2,19 @@
 
 import pytest
 
-from tests.verify.grader.faulty import PLANTED, PLATT, edited, line_of, lines_named
+from svm_qp.verify.grader.tracing.source import statements
+from tests.verify.grader.faulty import (
+    CAPPED,
+    MAIN_LOOP,
+    PEAK,
+    PLANTED,
+    PLATT,
+    SIMPLIFIED,
+    START,
+    edited,
+    line_of,
+    lines_named,
+)
 
 CALLED = """
 def solve(X, y, C, kernel):
@@ -47,3 +59,70 @@ def test_the_gram_matrix_is_not_blamed_for_rows_that_are_shuffled_within_a_class
     style = ("model =", order), ("fit(X, y)", "fit(X[order], y)"), ("l.alpha", "l.alpha[order]")
     found = locations(edited(PLANTED["one pass"], *style, text=PLATT + CALLED), in_b=False)
     assert found and not any(each and each.quantity == "K" for each in found)
+
+
+def test_minus_y_beside_the_labels_that_were_given_does_not_exchange_the_classes(locations):
+    errors = "E1 = K[i] @ (alpha * y) + neg_y[i]\n        E2 = K[j] @ (alpha * y) - neg_y[j]"
+    text = edited(
+        (START, f"{START}\n    neg_y = -y"),
+        (PEAK, f"{errors}\n        peak = (E2 - E1) / eta"),
+        CAPPED,
+    )
+    assert lines_named(locations(text, in_b=False)) == {line_of("E2 =", text)}
+
+
+@pytest.mark.parametrize(
+    ("body", "is_traced"),
+    [
+        ("return f(*args)", False),
+        ("result = f(self, *args, **options); print(result); return result", False),
+        ("f(*args)", True),
+        ("result = f(*args); result += 1; return result", True),
+        ("seen[args] = f(*args); return seen[args]", True),
+        ("i, j = args; return f(i)", True),
+    ],
+)
+def test_only_a_wrapper_that_passes_a_call_on_is_not_traced(body, is_traced, tmp_path):
+    (file := tmp_path / "smo.py").write_text(f"def wrapper(self, *args, **options):\n    {body}")
+    assert bool(statements(str(file))) == is_traced
+
+
+def test_a_right_step_along_a_direction_is_not_blamed_for_moving_both_of_two_rows(locations):
+    text = edited(
+        ("alpha[i] += y[i] * step", "d = 0 * y\n        d[i], d[j] = y[i], -y[j]"),
+        ("alpha[j] -= y[j] * step", "alpha += step * d\n        alpha[j] = alpha[j] / 2"),
+        CAPPED,
+    )
+    assert lines_named(locations(text, problems=slice(1))) == {line_of("alpha[j] = a", text)}
+
+
+def test_a_triangle_of_k_is_not_blamed_for_the_entries_that_are_never_read(locations):
+    upper = "cross = K[min(i, j), max(i, j)]\n        eta = gram[i, i] + gram[j, j] + 2 * cross"
+    text = edited(
+        (START, f"{START}\n    gram = np.triu(K)"),
+        ("eta = K[i, i] + K[j, j] - 2 * K[i, j]", upper),
+        ("while True:", "for _ in range(2):"),
+    )
+    assert lines_named(locations(text, problems=slice(1))) == {line_of("eta =", text)}
+
+
+@pytest.mark.parametrize(
+    "test",
+    [
+        "violates = {}\n        if violates:",
+        "violates = {}\n        for _ in range(violates):",
+    ],
+)
+def test_a_kkt_test_whose_answer_is_kept_is_not_blamed_for_a_lack_of_partners(test, locations):
+    kkt = "(y * E < -1e-4 and a < self.C) or (y * E > 1e-4 and a > 0)"
+    text = edited(
+        (f"if {kkt}:", test.format(f"int({kkt})")),
+        ("j in range(len(self.y))", "j in np.flatnonzero(self.__alpha)"),
+        (
+            MAIN_LOOP,
+            "for i in range(len(y)):\n            if self.examine(i):\n                break",
+        ),
+        text=SIMPLIFIED,
+    )
+    (found,) = locations(text, "SVM", problems=slice(1))
+    assert found.quantity == "exit"

@@ -164,22 +164,27 @@ def membership(node: Any, parent: Any, operands: Operands) -> Edits:
         yield from ((1, _with(node, value=mask)) for mask in other_sets(node.value, operands))
 
 
-def working_set(node: Any, parent: Any, operands: Operands) -> Edits:
-    """Other rows to choose the pair from, or the row for its position among them."""
+def eligibility(node: Any, parent: Any, operands: Operands) -> Edits:
+    """Other rows to choose the pair from."""
     if parent is None and is_working_set(node.value, operands):
         yield from membership(node, parent, operands)
+
+
+def position(node: Any, parent: Any, _: Operands) -> Edits:
+    """The row, for its position in a subset. That may be a list of rows or a mask."""
     is_position = isinstance(node, ast.Call) and POSITION.search(ast.unparse(node.func))
     if is_position and role_of(node, parent) != Role.INDEX:
         slices = (part.slice for part in ast.walk(node) if isinstance(part, ast.Subscript))
-        for rows in (ast.unparse(each) for each in slices if isinstance(each, ast.Name)):
-            for text in (rows, f"{rows}.nonzero()[0]"):  # they may be a mask
+        for rows in (each.id for each in slices if isinstance(each, ast.Name)):
+            for text in (rows, f"{rows}.nonzero()[0]"):
                 yield 1, ast.Subscript(parsed(text), node)
 
 
 KINDS: dict[Kind, float] = {
     asymmetry: 0.3,
     membership: 1,
-    working_set: 1,
+    eligibility: 1,
+    position: 1,
     reversal: 1,
     surplus: 3,
     alias: 5,

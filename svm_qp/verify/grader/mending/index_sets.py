@@ -32,15 +32,19 @@ def other_sets(mask: ast.expr, operands: Operands) -> Iterator[ast.expr]:
     if len(of_alpha := [test for test in tests if any(map(_is_alpha, sides_of(test)))]) == 1:
         changes += [(test, new) for test in of_alpha for new in _with_both_bounds(test, operands)]
     for part in ast.walk(mask):
-        if isinstance(part, ast.BinOp | ast.BoolOp) and _is_written_out(part):
+        if bound := _lower_bound(part):  # joined by "or", its two bounds would hold for every row
+            changes.append((part, bound))
+        elif isinstance(part, ast.BinOp | ast.BoolOp) and _is_written_out(part):
             (new := copy(part)).op = JOINS[type(part.op)]()
             changes.append((part, new))
-        changes += [(part, bound) for bound in _single_bounds(part)]
     yield from (deepcopy(mask, {id(old): new}) for old, new in changes)
 
 
 def is_working_set(mask: ast.expr, operands: Operands) -> bool:
-    """It goes by the labels, as I_up and I_low do, or has a bound that keeps no row out."""
+    """It goes by the labels, as I_up and I_low do, or has a bound that keeps no row out.
+
+    To widen any other set of rows would only stand in for a missing fallback.
+    """
     parts = [*ast.walk(mask)]
     has_labels = any(is_operand(part) and operands.is_label(ast.unparse(part)) for part in parts)
     return has_labels or any(isinstance(part, ast.Compare) and _is_idle(part) for part in parts)
@@ -70,15 +74,21 @@ def _with_both_bounds(test: ast.Compare, operands: Operands) -> Iterator[ast.exp
             yield ast.BinOp(test, ast.BitAnd(), parsed(f"{ast.unparse(test.left)} {end}"))
 
 
-def _single_bounds(mask: ast.AST) -> Iterator[ast.expr]:
-    """The support vectors, of the free rows."""
+def _lower_bound(mask: ast.AST) -> ast.expr | None:
+    """The α > 0 in a test for the free rows. Alone, it gives all the support vectors."""
     match mask:
         case ast.Compare(low, [op, _], [alpha, _]) if _is_alpha(alpha):
-            yield ast.Compare(low, [op], [alpha])
-        case ast.BinOp(ast.Compare() as first, ast.BitAnd(), ast.Compare() as second) | ast.BoolOp(
-            ast.And(), [ast.Compare() as first, ast.Compare() as second]
-        ) if all(any(map(_is_alpha, sides_of(test))) for test in (first, second)):
-            yield from (first, second)
+            return ast.Compare(low, [op], [alpha])
+        case ast.BinOp(first, ast.BitAnd(), second) | ast.BoolOp(ast.And(), [first, second]):
+            tests = [test for test in (first, second) if isinstance(test, ast.Compare)]
+            above = {_is_above(test): test for test in tests if any(map(_is_alpha, sides_of(test)))}
+            return above[True] if len(above) == 2 else None
+    return None
+
+
+def _is_above(test: ast.Compare) -> bool:
+    """It asks whether an alpha is above something."""
+    return _is_alpha(test.left) == isinstance(test.ops[0], ast.Gt | ast.GtE)
 
 
 def _is_idle(test: ast.Compare) -> bool:

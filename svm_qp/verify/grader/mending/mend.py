@@ -8,11 +8,11 @@ from ..location import Location
 from ..suite import small_problems
 from ..tracing.alphas import label_names
 from ..tracing.locate import Locator, rightly_tested
-from ..tracing.names import is_error, last_word
+from ..tracing.names import is_error, is_threshold, last_word
 from ..tracing.places import place
 from ..tracing.recorder import Event
 from ..tracing.source import Statement
-from .edits import KINDS, Kind, alias, asymmetry, label, reversal, surplus, working_set
+from .edits import KINDS, Kind, alias, asymmetry, eligibility, label, position, reversal, surplus
 from .experiment import Experiment, Solve
 from .patching import Line, sites
 from .search import Mend, Search, likeliest
@@ -70,15 +70,18 @@ def _kinds(
 ) -> dict[Line, list[Kind]]:
     """The edits that each line may get. The others could only go round the fault."""
     run = locator.run
-    is_ending = suspect and locator.steps and run.steps
+    is_ending = suspect and run.steps and locator.steps is not None and locator.steps.ok
     prolonging = {*ran} if is_ending else _in_stopping_test(ran)
     kinds = {line: _for_an_ending(s) if line in prolonging else [*KINDS] for line, s in ran.items()}
     tests = run.tests if suspect and suspect.quantity == "test" else []
     for line in {_line(value.event) for test in tests for value in test.sources} & prolonging:
         if any(map(is_error, ran[line].reads)):  # the test's y E may lack its y
             kinds[line].append(label)
-    # Any pair is right, and to spoil a right error only loosens the KKT test.
-    right = rightly_tested(run) if is_ending else locator.pair_choices
+    if tests and not run.steps:  # any first b will do for a right test
+        kinds |= {line: [] for line, each in ran.items() if any(map(is_threshold, each.stores))}
+    right = locator.pair_choices  # any pair is right, so another only goes round a wrong step
+    if is_ending or tests:  # and to spoil a right error only loosens the KKT test
+        right = rightly_tested(run)
     return kinds | {_line(event): [] for event in right}
 
 
@@ -86,7 +89,7 @@ def _for_an_ending(statement: Statement) -> list[Kind]:
     """The edits that are tried after steps that were all right. Odd ones prolong a run."""
     is_formula = statement.computes and not statement.constant
     kinds: list[Kind] = [asymmetry, reversal, surplus] if is_formula else [asymmetry, alias]
-    return [*kinds, working_set]  # more free rows would only stand in for a fallback
+    return [*kinds, eligibility, position]
 
 
 def _in_stopping_test(ran: dict[Line, Statement]) -> set[Line]:

@@ -77,7 +77,7 @@ class Operands:
             yield from map(parsed, (low, UPPER_BOUND.sub(H, text), UPPER_BOUND.sub(H, low)))
 
     def mirrors(self, statement: ast.Assign) -> Iterator[ast.expr]:
-        """What the other row's variable gets and this one's lacks, if this value has no twin."""
+        """What the function gives the other row's variable alone, rewritten for this one's."""
         twins, target = _twins(self._code), ast.unparse(statement.targets[0])
 
         def mirrored(text: str) -> str:
@@ -90,7 +90,9 @@ class Operands:
             return
         values, own = _assigned(self._function), _callees(statement.value)
         here, there = Counter(values[target]), Counter(map(mirrored, values.get(twin, ())))
-        for value in there - here if ast.unparse(statement.value) in here - there else ():
+        if ast.unparse(statement.value) not in here - there:
+            return  # the other row has this statement too
+        for value in there - here:
             # To call the other row's helper only goes round a fault in this row's.
             other = _callees(parsed(value))
             is_other = own != other and own.translate(ONE_ROW) == other.translate(ONE_ROW)
@@ -243,6 +245,8 @@ def role_of(node: Any, parent: Any) -> Role | None:
         return None
     if isinstance(node, ast.Tuple | ast.Slice | ast.Starred | ast.Compare | ast.BoolOp):
         return None
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.BitAnd | ast.BitOr):
+        return None  # a mask
     match parent:
         case ast.Attribute():
             return None

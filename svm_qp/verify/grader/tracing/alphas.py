@@ -63,9 +63,14 @@ def with_own_labels(problem: Problem, recorder: Recorder) -> Problem:
     named = {value for value in arrays if LABEL.fullmatch(last_word(value.name))}
     if not (negated := {value for value in named if same(value.content, -problem.y)}):
         return problem
-    read = {v for e in recorder.events if e.loops() for v in e.sources if v in named}
+    looped = [event for event in recorder.events if event.loops()]
+    read = {value for event in looped for value in event.sources if value in named}
     steady = {value.name for value in read} - {value.name for value in read - negated}
-    if not steady or any(same(value.content, problem.y) for value in read):
+    # The first call's own arguments are not recorded.
+    first = (event for event in looped if not event.call.caller)
+    given = {name for e in first for name in e.statement.reads if name not in e.call.scope}
+    reads_given = any(name.isidentifier() and LABEL.fullmatch(name) for name in given)
+    if not steady or reads_given or any(same(value.content, problem.y) for value in read):
         return problem
     vars(exchanged := copy(problem)).update(y=-problem.y)
     return exchanged

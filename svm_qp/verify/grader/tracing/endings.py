@@ -59,9 +59,12 @@ class Endings:
         if error := self._wrong_error(i, j, worst):
             unkept = unkept_w(self.run, error) if self.run.steps else None
             return unkept or wrong_value("E", error)
-        if tests := self._passed_over(i, j):
+        began = self.run.steps or visits
+        if tests := self._passed_over(i, j) if began else self._never_failed(i, j):
             text = f"This lets rows {i} and {j} pass, though one of them violates the conditions."
-            return at(tests[0], "test", text) if self._saw_true_errors(tests, i, j) else None
+            # With no step to go by, a helper's answer may as well be misread as wrong.
+            test = tests[0] if self.run.steps else _guard(tests[0]) or tests[0]
+            return at(test, "test", text) if self._saw_true_errors(tests, i, j) else None
         if reads_other_errors(self.run, len(self.run.steps), worst, self.run.loop[-1]):
             return None
         if found := self._left_untried(i, j) or self._refused(i, j) or self._ended_on_dust(i):
@@ -85,9 +88,8 @@ class Endings:
 
     def _drowned(self, visits: list[Visit]) -> Location | None:
         """A pair that can move was given up for errors that b had drowned."""
-        stuck = [
-            visit.event for visit in visits[-(self.problem.n**2) :] if self._can_move(*visit.rows)
-        ]
+        latest = islice(reversed(visits), self.problem.n**2)
+        stuck = [visit.event for visit in latest if self._can_move(*visit.rows)]
         return diverged_b(self.run, self.run.last, stuck)
 
     def _working(self, visit: Visit, right: PairStep) -> Working:
@@ -179,15 +181,27 @@ class Endings:
     def _passed_over(self, i: int, j: int) -> list[Event]:
         """The KKT test on each row, if both times it went the other way than before a step."""
         run = self.run
-        if not run.steps:
-            last, visit = run.last_tests(), next(run.visits(run.idle_since, run.end), None)
-            passed = all(row in last and _ends_pass(last[row]) for row in (i, j))
-            return [last[i], last[j]] if passed and not visit else []
-        if not (took := [e for e in run.tests if e.time < run.steps[-1].stores[0].time]):
+        stored = run.steps[-1].stores[0].time if run.steps else 0
+        if not (took := [e for e in run.tests if e.time < stored]):
             return []
         last, stepping = run.last_tests(took[-1].statement), _outcome(took[-1])
         passed = all(row in last and _outcome(last[row]) != stepping for row in (i, j))
         return [last[i], last[j]] if passed else []
+
+    def _never_failed(self, i: int, j: int) -> list[Event]:
+        """The KKT test on each row, if an ``if`` on it ended that row's turn both times."""
+
+        def ends_turn(test: Event) -> bool:
+            decides = test.call.caller if test.statement.jumps else None
+            if not (test.statement.guarded or (decides and decides.statement.guarded)):
+                return False
+            if not (after := _outcome(test)):
+                return True
+            gives_up = after.jumps and (after.plain or not after.reads)
+            return gives_up or after.line in (line for _, line in test.loops())
+
+        last = self.run.last_tests()
+        return [last[i], last[j]] if all(r in last and ends_turn(last[r]) for r in (i, j)) else []
 
     def _wrong_error(self, i: int, j: int, right: PairStep) -> Value | None:
         """The error that a KKT test last read for row i or j, if the two are wrongly apart."""
@@ -303,19 +317,14 @@ class Endings:
         return at(next(e for e in late if (e.call, e.statement.line) == loops[-1]), "loop", text)
 
 
+def _guard(test: Event) -> Event | None:
+    """The ``if`` that made a test, or that called it."""
+    return next((event for event in test.stack() if event.statement.guarded), None)
+
+
 def _outcome(test: Event) -> Statement | None:
-    """What ran after the ``if`` that made a test, or that called it."""
-    after = next((event.after for event in test.stack() if event.statement.guarded), None)
-    return after.statement if after else None
-
-
-def _ends_pass(test: Event) -> bool:
-    """Nothing more was done for its row: the function returned, or the loop came round."""
-    if not (after := _outcome(test)):
-        return True
-    return (after.jumps and (after.plain or not after.reads)) or after.line in (
-        line for _, line in test.loops()
-    )
+    """What ran after that ``if``."""
+    return guard.after.statement if (guard := _guard(test)) and guard.after else None
 
 
 def _worst_pair(iterate: Iterate, row: int) -> tuple[int, int]:

@@ -59,7 +59,8 @@ def rightly_tested(run: Run) -> list[Event]:
         return []
     last, y = run.last, run.problem.y
     misses = np.array([error.content - last.E[row] for _, row, error in read])  # each is b
-    if not any(np.abs(misses + E).max() <= 2 * last.allowance_in_f for E in last.E[last.free]):
+    bs = -last.E[last.free] if run.steps else [0.0]
+    if not any(np.abs(misses - b).max() <= 2 * last.allowance_in_f for b in bs):
         return []
     residuals = [
         (value, y[row] * error.content)
@@ -142,8 +143,8 @@ class Locator:
         chosen = [value for index in indices for value in copies(index)]
         helpers = {value.event.call for value in chosen if value.name == "return"}
         for value in self.recorder.between(0, step.ended):  # it may hand on or keep an error too
-            is_float = value.name == "return" and not isinstance(value.content, int | None)
-            if is_float or not value.name.isidentifier():
+            is_handed_on = value.name == "return" and not isinstance(value.content, int | None)
+            if is_handed_on or not value.name.isidentifier():
                 helpers.discard(value.event.call)
         within = (event for event in self.events_until_wrong if event.call in helpers)
         return [*(value.event for value in chosen), *within]

@@ -47,7 +47,7 @@ class Misstep:
 
     def locate(self) -> Location | None:
         """The earliest statement that accounts for it."""
-        if found := self._view() or self._unindexed() or self._misread():
+        if found := self._view() or self._misread():
             return found
         if len(self.stores) == 1 and self.quantity == Quantity.EQUALITY:
             return self._half_step()
@@ -61,15 +61,6 @@ class Misstep:
         for (old, reader), row in product(self.run.recorder.shifted, rows):
             if step.began < reader.time < step.ended and old.content == self.before.alpha[row]:
                 return view_of_alpha(old, Quantity.EQUALITY)
-        return None
-
-    def _unindexed(self) -> Location | None:
-        """A formula that moves every alpha, in a step that goes on to store single ones."""
-        first, *later = self.step.stores
-        statement, moves_all = first.event.statement, (first.content != self.before.alpha).all()
-        is_whole = moves_all and statement.computes and not statement.arrays
-        if is_whole and any(store.event.statement.indices for store in later):
-            return at(first.event, self.quantity, "This moves every alpha, and not one row's.")
         return None
 
     def _misread(self) -> Location | None:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from itertools import product
 
 import numpy as np
 
@@ -137,11 +138,17 @@ def wrong_gram(problem: Problem, values: list[Value], tol: float) -> Value | Non
 
 def unfilled_gram(problem: Problem, eta: Value) -> Value | None:
     """The matrix named as the Gram matrix, if an eta read an entry of it that is still 0."""
-    rows = np.ix_(*[[index.content for index in eta.event.subscripts.values()]] * 2)
-    for K in (v for v in eta.event.sources if _is_gram(v) and len(eta.event.subscripts) == 2):
-        true = problem.kernel(problem.X)[rows]
-        if ((np.asarray(K.content)[rows] == 0) & (np.abs(true) > CHECK_TOL * true.max())).any():
-            return copies(K)[-1]
+    true, reads = problem.kernel(problem.X), eta.event.statement.reads
+    entries = [
+        (i.content, j.content)
+        for (a, i), (b, j) in product(eta.event.subscripts.items(), repeat=2)
+        if any(name.endswith((f"[({a}, {b})]", f"[{a}][{b}]")) for name in reads)
+    ]
+    entries = [entry for entry in entries if abs(true[entry]) > CHECK_TOL * true.max()]
+    for K in (copies(value)[-1] for value in eta.event.sources if _is_gram(value)):
+        is_made = K.name in ("return", *K.event.statement.stores, *K.event.statement.arrays)
+        if is_made and any(K.content[entry] == 0 for entry in entries):
+            return K
     return None
 
 

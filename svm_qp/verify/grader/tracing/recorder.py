@@ -12,7 +12,6 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, is_dataclass
 from functools import cache
-from inspect import CO_VARARGS
 from itertools import islice
 from numbers import Real
 from pathlib import Path
@@ -165,9 +164,10 @@ class Recorder:
 
     def _enter(self, frame: FrameType, kind: str, _: Any) -> Any:
         code = frame.f_code
-        if code.co_name.startswith("<") or _wraps(code) or not self.statements(code.co_filename):
+        if code.co_name.startswith("<") or not self.statements(code.co_filename):
             return None
-        call = Call(code, caller := self._calls[-1].current if self._calls else None)
+        caller = next((each.current for each in reversed(self._calls) if each.current), None)
+        call = Call(code, caller)
         for name, argument in frame.f_locals.items() if caller else ():
             assert caller is not None
             given = sorted(caller.sources, key=lambda value: value.name.lstrip(".") != name)
@@ -240,9 +240,9 @@ class Recorder:
         return self._shared if _is_shared(call, name) else call.scope
 
     def _store(self, name: str, stored: Any, event: Event) -> list[Value]:
-        stored = self._as_array(stored)
-        is_view = isinstance(stored, np.ndarray) and stored.size == 1 and stored.base is not None
-        view = stored if is_view and name.isidentifier() else None
+        array = self._as_array(stored)
+        is_view = isinstance(array, np.ndarray) and array.size == 1 and array.base is not None
+        view = array if is_view and name.isidentifier() else None
         values = [Value(name, c, event, len(self.events), view) for c in self._contents(stored)]
         self.values += values
         return values
@@ -271,9 +271,11 @@ class Recorder:
 
     def _note_changes(self, event: Event) -> None:
         for key, array in self._watched.items():
-            if isinstance(array, list | dict) and len(array) not in (self.n, self.d):
+            array = self._as_array(array)
+            fits = isinstance(array, list | dict) and len(array) in (self.n, self.d)
+            if not (fits or isinstance(array, np.ndarray)):
                 continue
-            array = self._in_row_order(self._as_array(array))
+            array = self._in_row_order(array)
             state = array.tobytes() if isinstance(array, np.ndarray) else tuple(map(id, array))
             if state != self._seen.get(key, (None,))[0]:
                 self._seen[key] = state, array.copy()  # the copy keeps a list's ids in use
@@ -332,11 +334,6 @@ def value_at(history: list[Value], time: int) -> Value:
     return history[max(bisect_right(history, time, key=lambda value: value.time) - 1, 0)]
 
 
-def _wraps(code: CodeType) -> bool:
-    """It is a decorator's inner function, which passes on whatever it is given."""
-    return bool(code.co_flags & CO_VARARGS and code.co_argcount <= 1 and code.co_freevars)
-
-
 def _is_record(stored: Any) -> bool:
     """It is a list with both arrays and numbers in it, as [alpha, b] is."""
     items = stored[:MOST_ITEMS] if isinstance(stored, list) else ()
@@ -344,7 +341,7 @@ def _is_record(stored: Any) -> bool:
 
 
 def _fields(name: str, stored: Any) -> dict[str, str]:
-    """A record's keys, by the names that statements give them. None is seen to be stored."""
+    """A record's keys, by their names in the source. No statement is seen to set them."""
     if isinstance(stored, dict) and isinstance(next(iter(stored), None), str):
         return {f"{name}[{key!r}]": key for key in islice(stored, MOST_FIELDS)}
     if is_dataclass(type(stored)):

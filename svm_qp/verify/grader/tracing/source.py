@@ -4,6 +4,7 @@ import ast
 import linecache
 import re
 import warnings
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from types import CodeType
@@ -99,6 +100,8 @@ def _visit(
 ) -> None:
     """``tests`` is what the nearest ``if`` and its ``elif`` read."""
     for node in ast.iter_child_nodes(parent):
+        if isinstance(node, ast.FunctionDef) and _forwards(node):
+            continue  # one decorator's lines would seem to be a part of every helper
         if isinstance(node, ast.FunctionDef | ast.ClassDef):
             _visit(node, found, node.lineno, (), [])
         elif isinstance(node, ast.ExceptHandler | ast.match_case):
@@ -115,6 +118,22 @@ def _visit(
             own = list(_names(node.test)) if isinstance(node, ast.If) else []
             is_elif = isinstance(parent, ast.If) and parent.orelse == [node]
             _visit(node, found, function, inner, own + tests * is_elif)
+
+
+def _forwards(function: ast.FunctionDef) -> bool:
+    """It only returns what another function makes of its ``*args``, as a timer's wrapper does."""
+    if not (arguments := function.args.vararg):
+        return False
+    made, returned = defaultdict(list), []
+    for node in ast.walk(function):
+        match node:
+            case ast.Assign([ast.Name(name)], value) | ast.AugAssign(ast.Name(name), _, value):
+                made[name].append(ast.unparse(value))
+            case ast.Return():
+                returned.append(ast.unparse(node).removeprefix("return "))
+    call = re.compile(rf"\w+\((\w+, )?\*{arguments.arg}(, \*\*\w+)?\)")
+    results = [result for text in returned for result in made.get(text, [text])]
+    return bool(results) and all(map(call.fullmatch, results))
 
 
 def _describe(node: ast.stmt, statement: Statement, tests: list[str]) -> None:
