@@ -784,3 +784,23 @@ def test_a_reversed_kkt_test_is_not_mended_by_spoiling_the_first_errors(located)
     text = faulty.edited((", 0.0\n", ", 0.0\n        self.b = 0.0\n"), text=text)
     location = located(text, "five-points", time_limit=1).location
     assert (location.line, location.edit) == (line_of("if (y * E", text), None)
+
+
+@pytest.mark.parametrize("b", ["F[free][0]", "sum(F[free]) / len(F[free])", "F[free].mean()"])
+def test_a_missing_fallback_for_b_is_not_mended_by_other_rows_or_steps(b, located):
+    end = f"""
+        F = y - self.K @ (self.alpha * y)
+        free = (self.alpha > 1e-9) & (self.alpha < self.C - 1e-9)
+        self.b = {b}"""
+    kept = "self.alpha = self.__alpha"
+    text = faulty.edited((kept, kept + end), text=faulty.SIMPLIFIED)
+    location = located(text, "none-free", edit_time=20).location
+    assert (location.line, location.edit) == (line_of(b, text), None)
+
+
+def test_no_edit_brings_a_tolerance_into_a_formula():
+    assert not any("tol" in edit for edit in edits_of("t = b.tol * C - b.tol; s = old * new"))
+
+
+def test_no_edit_leaves_only_the_argument_of_a_call_that_is_a_statement():
+    assert "i" not in edits_of("new.append(i)") and "s = i" in edits_of("s = abs(i)")

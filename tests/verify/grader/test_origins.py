@@ -8,6 +8,7 @@ from tests.verify.grader.faulty import (
     FITTING,
     PLATT,
     SIMPLIFIED,
+    START,
     edited,
     line_of,
     lines_named,
@@ -486,3 +487,25 @@ def test_a_kkt_test_that_no_row_ever_fails_is_named(locations):
     text = edited(("y * E < -1e-4", "y * E > -1e-4"), text=SIMPLIFIED)
     found = {(each.line, each.quantity) for each in locations(text, "SVM")}
     assert found == {(line_of("if (y * E", text), "test")}
+
+
+def test_a_b_that_drowns_an_array_of_errors_is_named(locations):
+    errors = "E = K @ (self.__alpha * y) + self.b - y\n        Ei = E[i]"
+    text = edited(
+        ("b1 = self.b - Ei", "b1 = self.b + 1e5 * Ei"),
+        ("Ei = self.f(i) - y[i]", errors),
+        ("Ej = self.f(j) - y[j]", "Ej = E[j]"),
+        text=SIMPLIFIED,
+    )
+    found = locations(text, "SVM", most=5, in_b=False, problems=RANDOM)
+    assert lines_named(found) == {line_of("b1 =", text)}
+
+
+def test_a_feature_is_not_taken_for_an_entry_of_the_gram_matrix(locations):
+    eta = "for k in range(8):\n            eta = (Z[i][k] - Z[j][k]) ** 2 + 40"
+    text = edited(
+        (START, f"{START}\n    Z = np.tile(X, 8)"),
+        ("eta = K[i, i] + K[j, j] - 2 * K[i, j]", eta),
+        ("while True:", "for _ in range(2):"),
+    )
+    assert lines_named(locations(text, problems=slice(1))) == {line_of("eta =", text)}

@@ -126,3 +126,35 @@ def test_a_kkt_test_whose_answer_is_kept_is_not_blamed_for_a_lack_of_partners(te
     )
     (found,) = locations(text, "SVM", problems=slice(1))
     assert found.quantity == "exit"
+
+
+GATHERED = """
+import numpy as np
+
+def violates(k, alpha, y, E, C):
+    if {kkt}:{yes}
+    return False
+
+def solve(X, y, C, kernel):
+    K, alpha = kernel(X, X), np.zeros(len(y))
+    for _ in range(500):
+        E, bad = K @ (alpha * y) - y, []
+        for k in range(len(y)):
+            if {test}: bad.append(k)
+        if bad: break
+        i, j = E.argmin(), E.argmax()
+        step = (E[j] - E[i]) / (K[i, i] + K[j, j] - 2 * K[i, j])
+        alpha[i] += y[i] * step
+        alpha[j] -= y[j] * step
+    return alpha, 0.0
+"""
+KKT = "(y[k] * E[k] < -1e-4 and alpha[k] < C) or (y[k] * E[k] > 1e-4 and alpha[k] > 0)"
+ASKED = "violates(k, alpha, y, E, C)"
+
+
+@pytest.mark.parametrize(
+    ("yes", "test"), [("\n        return True", ASKED), (" return True", ASKED), (" pass", KKT)]
+)
+def test_a_kkt_test_that_only_gathers_the_violators_is_not_blamed(yes, test, locations):
+    text = GATHERED.format(kkt=KKT, yes=yes, test=test)
+    assert lines_named(locations(text, problems=slice(1))) == {line_of("if bad", text)}

@@ -81,7 +81,8 @@ def surplus(node: Any, parent: Any, _: Operands) -> Edits:
         if isinstance(right := node.right, ast.BinOp) and type(right.op) is not type(node.op):
             yield 5, _with(right, left=_with(node, right=right.left))
     elif isinstance(node, ast.Call) and len(node.args) == 1 and not _is_copy(node):
-        yield 3, node.args[0]
+        if not isinstance(parent, ast.Expr):  # else nothing is left of the statement
+            yield 3, node.args[0]
     elif isinstance(node, ast.Constant) and type(node.value) in (int, float):
         yield from ((3, ast.Constant(number)) for number in (0, 1, 2) if number != node.value)
     elif isinstance(node, ast.AugAssign):

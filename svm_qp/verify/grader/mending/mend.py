@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import replace
 from itertools import product
 
+from ..faults import Fault
 from ..location import Location
 from ..suite import small_problems
 from ..tracing.alphas import label_names
@@ -36,6 +37,10 @@ class Lead:
         self._alpha = next((last_word(value.name) for value in locator.run.history), "alpha")
         self._y_names = label_names(locator.run.problem.y, locator.recorder)
         self._with_b = locator.symptom.optimal or bool(suspect and suspect.quantity == "nan")
+        if late := _fails_after_loop(locator, suspect):
+            # Other steps would only leave an alpha just off its bound, for b to be taken from.
+            self._kinds |= {line: [] for line in ran.keys() - late}
+            self._with_b = True
 
     def mended(self, solve: Solve, seconds: float) -> Location | None:
         """The line where one edit mends the solver, if that is found within these seconds."""
@@ -83,6 +88,16 @@ def _kinds(
     if is_ending or tests:  # and to spoil a right error only loosens the KKT test
         right = rightly_tested(run)
     return kinds | {_line(event): [] for event in right}
+
+
+def _fails_after_loop(locator: Locator, suspect: Location | None) -> set[Line]:
+    """The lines after a loop that reached the optimum, if one of them raised or made a NaN."""
+    run = locator.run
+    if not (suspect and run.loop and locator.symptom.fault in (Fault.CRASH, Fault.NAN)):
+        return set()
+    late = {_line(event) for event in locator.recorder.events[run.end :]}
+    is_late = any(_is_at(place(*line, "", ""), suspect) for line in late)
+    return late if is_late and run.is_optimal(run.last, locator.limit) else set()
 
 
 def _for_an_ending(statement: Statement) -> list[Kind]:

@@ -12,7 +12,7 @@ from itertools import islice, product, takewhile
 from types import CodeType
 from typing import Any
 
-from ..tracing.names import ENDS, LABEL, ONE_ROW, is_threshold, last_word
+from ..tracing.names import ENDS, LABEL, ONE_ROW, TOLERANCE, is_threshold, last_word
 
 ZERO = re.compile(r"(?<![\w.[])0(\.0)?(?![\w.])")
 UPPER_BOUND = re.compile(r"(?<![\w.])(\w+\.)?_*[Cc](?![\w.])")
@@ -46,7 +46,7 @@ class Operands:
         names = {*code.co_varnames, *code.co_cellvars, *code.co_freevars, *_globals(code)}
         self._weights: dict[Role, dict[str, float]] = {role: defaultdict(float) for role in Role}
         for text, role, at in uses:
-            if _names_in(text) <= names:
+            if _names_in(text) <= names and not TOLERANCE.search(text):
                 self._weights[role][text] += 1 / (5 + abs(at - line))
         indices = {text for text, role, at in uses if (role, at) == (Role.INDEX, line)}
         self.unread = _unread(code)

@@ -189,19 +189,27 @@ class Endings:
         return [last[i], last[j]] if passed else []
 
     def _never_failed(self, i: int, j: int) -> list[Event]:
-        """The KKT test on each row, if an ``if`` on it ended that row's turn both times."""
+        """The KKT test on each row, if an ``if`` on it cut that row's turn short both times."""
 
         def ends_turn(test: Event) -> bool:
-            decides = test.call.caller if test.statement.jumps else None
-            if not (test.statement.guarded or (decides and decides.statement.guarded)):
+            guard = _guard(test)
+            is_direct = guard is test or (test.statement.jumps and guard is test.call.caller)
+            if not (guard and is_direct and self._guards_work(guard)):
                 return False
-            if not (after := _outcome(test)):
-                return True
-            gives_up = after.jumps and (after.plain or not after.reads)
-            return gives_up or after.line in (line for _, line in test.loops())
+            after = _outcome(test)
+            return not after or _only_jumps(after) or after.line in (n for _, n in test.loops())
 
         last = self.run.last_tests()
         return [last[i], last[j]] if all(r in last and ends_turn(last[r]) for r in (i, j)) else []
+
+    def _guards_work(self, guard: Event) -> bool:
+        """More follows this ``if`` in its loop or function than a return of its answer."""
+        test, statements = guard.statement, self.recorder.statements(guard.call.code.co_filename)
+        return any(
+            each.line > test.line and not _only_jumps(each)
+            for each in statements.values()
+            if each.function == test.function and {*test.loops} <= {*each.loops}
+        )
 
     def _wrong_error(self, i: int, j: int, right: PairStep) -> Value | None:
         """The error that a KKT test last read for row i or j, if the two are wrongly apart."""
@@ -325,6 +333,10 @@ def _guard(test: Event) -> Event | None:
 def _outcome(test: Event) -> Statement | None:
     """What ran after that ``if``."""
     return guard.after.statement if (guard := _guard(test)) and guard.after else None
+
+
+def _only_jumps(statement: Statement) -> bool:
+    return statement.jumps and (statement.plain or not statement.reads)
 
 
 def _worst_pair(iterate: Iterate, row: int) -> tuple[int, int]:

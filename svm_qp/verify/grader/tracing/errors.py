@@ -11,6 +11,7 @@ from itertools import product
 import numpy as np
 
 from ...._support.arrays import Array, Mask
+from ....tolerances import CANCELLATION
 from ...steps.pair import Iterate, PairStep
 from ..location import Location
 from .names import ALPHA_NAME, ERRORS_NAME, FEATURES_NAME, GRADIENT, is_error, last_word
@@ -236,6 +237,9 @@ def wrong_number(run: Run, k: int, numbers: Working) -> Location | None:
         return wrong_value(*named)
     if stale := next((error for error in numbers.errors_used if run.is_stale(error, k)), None):
         return at(stale.event, "E", "This E is used again after a step has changed alpha.")
+    is_drowned = CANCELLATION * abs(named[1].content) > run.iterates[k].allowance_in_f  # by b
+    if is_drowned and (found := wrong_threshold(run, run.recorder.between(0, named[1].time))):
+        return found
     return unkept_w(run, named[1]) or stale_product(run, k, named[1]) or _looked_up(run, named[1])
 
 

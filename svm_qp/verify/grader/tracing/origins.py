@@ -138,7 +138,8 @@ def wrong_gram(problem: Problem, values: list[Value], tol: float) -> Value | Non
 
 def unfilled_gram(problem: Problem, eta: Value) -> Value | None:
     """The matrix named as the Gram matrix, if an eta read an entry of it that is still 0."""
-    true, reads = problem.kernel(problem.X), eta.event.statement.reads
+    true, names = problem.kernel(problem.X), eta.event.statement.reads
+    reads = [name for name in names if GRAM.fullmatch(last_word(name.partition("[")[0]))]
     entries = [
         (i.content, j.content)
         for (a, i), (b, j) in product(eta.event.subscripts.items(), repeat=2)
